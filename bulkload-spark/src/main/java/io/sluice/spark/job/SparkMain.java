@@ -1,0 +1,17 @@
+package io.sluice.spark.job;
+
+import io.sluice.command.Commands;
+import picocli.CommandLine.Command;
+
+@Command(name = "sluice", subcommands = LoadJob.class)
+public final class SparkMain {
+    private SparkMain() {}
+
+    public static void main(String[] args) {
+        int status = Commands.run(new SparkMain(), error -> false, args);
+        // YARN takes any exit from the driver for a failure.
+        if (status != 0) {
+            System.exit(status);
+        }
+    }
+}

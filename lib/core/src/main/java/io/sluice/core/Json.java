@@ -1,0 +1,34 @@
+package io.sluice.core;
+
+import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+
+/** JSON for messages and stored records. Unknown fields are skipped, so that a later release may add some. */
+public final class Json {
+    private static final ObjectMapper MAPPER =
+            new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+    private Json() {}
+
+    public static String write(Object value) {
+        try {
+            return MAPPER.writeValueAsString(value);
+        } catch (JacksonException e) {
+            throw new IllegalArgumentException(e);
+        }
+    }
+
+    public static <T> T read(String json, Class<T> type) {
+        try {
+            T value = MAPPER.readValue(json, type);
+            if (value == null) {
+                throw new SluiceException("not a valid " + type.getSimpleName() + ": null");
+            }
+            return value;
+        } catch (JacksonException e) {
+            String reason = e.getCause() instanceof SluiceException own ? own.getMessage() : e.getOriginalMessage();
+            throw new SluiceException("not a valid " + type.getSimpleName() + ": " + reason, e);
+        }
+    }
+}

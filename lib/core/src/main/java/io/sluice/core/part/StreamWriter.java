@@ -1,0 +1,84 @@
+package io.sluice.core.part;
+
+import io.sluice.core.bytes.ByteSink;
+import io.sluice.core.bytes.FileHasher;
+import java.io.IOException;
+
+/**
+ * Writes the two files of a stream. {@code <name>.bin} is compressed blocks. {@code <name>.mrk2} has three u64 for
+ * each granule: its block's offset in the file, its own offset in that block's raw bytes, and its rows; a last mark
+ * with no rows points at the end.
+ */
+final class StreamWriter {
+    private static final int MIN_BLOCK_BYTES = 1 << 16;
+
+    /** Encodes one granule of a stream. */
+    interface GranuleEncoder {
+        void encode(int granule, ByteSink out);
+    }
+
+    private final ByteSink raw = new ByteSink();
+    private final ByteSink compressed = new ByteSink();
+    private final ByteSink marks = new ByteSink();
+    private final PartOutput output;
+    private final Selection partRows;
+    private FileHasher rawHasher = new FileHasher();
+
+    StreamWriter(PartOutput output, Selection partRows) {
+        this.output = output;
+        this.partRows = partRows;
+    }
+
+    void write(String name, Codec codec, GranuleEncoder encoder) throws IOException {
+        begin(name);
+        for (int granule = 0; granule < partRows.granules(); granule++) {
+            mark(granule, raw.size());
+            encoder.encode(granule, raw);
+            if (raw.size() >= MIN_BLOCK_BYTES) {
+                flush(codec);
+            }
+        }
+        mark(partRows.granules(), raw.size());
+        end(name, codec);
+    }
+
+    /** Writes a stream whose content belongs to no granule, so that every mark points at the same offset. */
+    void writeShared(String name, Codec codec, ByteSink content, int markOffset) throws IOException {
+        begin(name);
+        for (int granule = 0; granule <= partRows.granules(); granule++) {
+            mark(granule, markOffset);
+        }
+        raw.write(content.array(), 0, content.size());
+        end(name, codec);
+    }
+
+    private void begin(String name) throws IOException {
+        output.begin(name + ".bin");
+        rawHasher = new FileHasher();
+        marks.clear();
+    }
+
+    private void mark(int granule, int rawOffset) {
+        marks.writeLong(output.position());
+        marks.writeLong(rawOffset);
+        marks.writeLong(
+                granule == partRows.granules() ? 0 : partRows.bounds()[granule + 1] - partRows.bounds()[granule]);
+    }
+
+    private void flush(Codec codec) throws IOException {
+        rawHasher.update(raw.array(), 0, raw.size());
+        for (int at = 0; at < raw.size(); at += CompressedBlock.MAX_RAW_BYTES) {
+            compressed.clear();
+            CompressedBlock.write(
+                    codec, raw.array(), at, Math.min(CompressedBlock.MAX_RAW_BYTES, raw.size() - at), compressed);
+            output.write(compressed);
+        }
+        raw.clear();
+    }
+
+    private void end(String name, Codec codec) throws IOException {
+        flush(codec);
+        output.end(rawHasher.digest());
+        output.file(name + ".mrk2", marks);
+    }
+}

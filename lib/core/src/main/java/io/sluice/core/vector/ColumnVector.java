@@ -1,0 +1,23 @@
+package io.sluice.core.vector;
+
+import io.sluice.core.type.DataType;
+
+public sealed interface ColumnVector permits ScalarVector, ListVector {
+    /** Only LowCardinality(String) is held as codes; other LowCardinality types are held as plain values. */
+    static ColumnVector of(DataType type) {
+        if (!type.isScalar()) {
+            return new ListVector(type.children().stream().map(ColumnVector::of).toList());
+        }
+        return ScalarVector.of(type);
+    }
+
+    int size();
+
+    /** The memory that the values take, without spare capacity. */
+    long usedBytes();
+
+    void clear();
+
+    /** Appends zero, the empty value, or NULL. */
+    void addZero();
+}

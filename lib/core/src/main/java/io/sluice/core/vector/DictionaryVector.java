@@ -1,0 +1,70 @@
+package io.sluice.core.vector;
+
+import io.sluice.core.bytes.ByteSink;
+
+/** LowCardinality(String): a code for each row. Code 0 is the empty string, as in ClickHouse's dictionaries. */
+public final class DictionaryVector implements ScalarVector {
+    private static final byte[] EMPTY = {};
+
+    private final ByteDictionary dictionary = new ByteDictionary();
+    private final IntList codes = new IntList();
+
+    public DictionaryVector() {
+        clear();
+    }
+
+    public StringVector keys() {
+        return dictionary.entries();
+    }
+
+    public IntList codes() {
+        return codes;
+    }
+
+    public void add(byte[] source, int from, int length) {
+        codes.add(dictionary.code(source, from, length));
+    }
+
+    /** The code that a string of another vector has here. */
+    public int codeOf(StringVector source, int row) {
+        return dictionary.code(source.data().array(), source.start(row), source.end(row) - source.start(row));
+    }
+
+    @Override
+    public int compare(int rowA, int rowB) {
+        return codes.get(rowA) == codes.get(rowB) ? 0 : keys().compare(codes.get(rowA), codes.get(rowB));
+    }
+
+    @Override
+    public void writeValue(int row, ByteSink out) {
+        keys().writeValue(codes.get(row), out);
+    }
+
+    @Override
+    public void addFrom(ScalarVector source, int row) {
+        DictionaryVector other = (DictionaryVector) source;
+        codes.add(codeOf(other.keys(), other.codes.get(row)));
+    }
+
+    @Override
+    public void addZero() {
+        codes.add(0);
+    }
+
+    @Override
+    public int size() {
+        return codes.size();
+    }
+
+    @Override
+    public long usedBytes() {
+        return 4L * size() + dictionary.usedBytes();
+    }
+
+    @Override
+    public void clear() {
+        codes.truncate(0);
+        dictionary.clear();
+        dictionary.code(EMPTY, 0, 0);
+    }
+}

@@ -1,0 +1,124 @@
+package io.sluice.core.vector;
+
+import io.sluice.core.bytes.ByteSink;
+import io.sluice.core.bytes.Bytes;
+import io.sluice.core.type.DataType.FixedType;
+import io.sluice.core.type.DataType.ValueOrder;
+
+/** Fixed-width values, laid out as ClickHouse stores and sends them. */
+public final class FixedVector implements ScalarVector {
+    private final ByteSink data = new ByteSink();
+    private final int width;
+    private final ValueOrder order;
+
+    public FixedVector(FixedType type) {
+        this.width = type.widthBytes();
+        this.order = type.order();
+    }
+
+    public ByteSink data() {
+        return data;
+    }
+
+    public int widthBytes() {
+        return width;
+    }
+
+    public ValueOrder order() {
+        return order;
+    }
+
+    /** Appends the low bytes of a number, to a vector at most eight bytes wide. */
+    public void add(long value) {
+        data.writeNumber(value, width);
+    }
+
+    /** The bits of a value at most eight bytes wide, without sign extension. */
+    public long getBits(int row) {
+        return Bytes.getUnsigned(data.array(), row * width, width);
+    }
+
+    /** How many 64-bit words {@link #orderedWord} cuts a value into. */
+    public int words() {
+        return (width + 7) / 8;
+    }
+
+    /** A piece of a value such that values order as their pieces do, compared as unsigned numbers from word 0 on. */
+    public long orderedWord(int row, int word) {
+        int length = Math.min(8, width - 8 * word);
+        if (order == ValueOrder.BYTEWISE) {
+            return Long.reverseBytes(Bytes.getUnsigned(data.array(), row * width + 8 * word, length));
+        }
+        long bits = Bytes.getUnsigned(data.array(), (row + 1) * width - 8 * word - length, length);
+        if (order == ValueOrder.FLOATING) {
+            // Adding zero turns -0 into 0, which the engine holds equal; doubleToLongBits makes all NaNs one.
+            long canonical = Double.doubleToLongBits(toDouble(bits) + 0.0);
+            return canonical ^ ((canonical >> 63) | Long.MIN_VALUE);
+        }
+        return order == ValueOrder.SIGNED && word == 0 ? bits ^ (1L << (8 * length - 1)) : bits;
+    }
+
+    @Override
+    public int compare(int rowA, int rowB) {
+        int result = Long.compareUnsigned(orderedWord(rowA, 0), orderedWord(rowB, 0));
+        for (int word = 1; result == 0 && word < words(); word++) {
+            result = Long.compareUnsigned(orderedWord(rowA, word), orderedWord(rowB, word));
+        }
+        return result;
+    }
+
+    /** Writes the values of {@code rows[from..to)}. */
+    public void gather(int[] rows, int from, int to, ByteSink out) {
+        byte[] source = data.array();
+        byte[] target = out.reserve((long) (to - from) * width);
+        int at = out.size();
+        if (width <= 8) {
+            for (int i = from; i < to; i++, at += width) {
+                Bytes.putLong(target, at, Bytes.getLong(source, rows[i] * width));
+            }
+        } else {
+            for (int i = from; i < to; i++, at += width) {
+                ByteSink.copy(source, rows[i] * width, target, at, width);
+            }
+        }
+        out.advance(at - out.size());
+    }
+
+    @Override
+    public void writeValue(int row, ByteSink out) {
+        out.write(data.array(), row * width, width);
+    }
+
+    @Override
+    public void addFrom(ScalarVector source, int row) {
+        source.writeValue(row, data);
+    }
+
+    @Override
+    public void addZero() {
+        if (width <= 8) {
+            add(0);
+        } else {
+            data.writeZeros(width);
+        }
+    }
+
+    @Override
+    public int size() {
+        return data.size() / width;
+    }
+
+    @Override
+    public long usedBytes() {
+        return data.size();
+    }
+
+    @Override
+    public void clear() {
+        data.clear();
+    }
+
+    private double toDouble(long bits) {
+        return width == 4 ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
+    }
+}

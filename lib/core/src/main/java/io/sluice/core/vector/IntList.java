@@ -1,0 +1,44 @@
+package io.sluice.core.vector;
+
+import io.sluice.core.bytes.Bytes;
+import java.util.Arrays;
+
+/** A growing array of ints. */
+public final class IntList {
+    private int[] array = new int[16];
+    private int size;
+
+    public int[] array() {
+        return array;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public int get(int index) {
+        return array[index];
+    }
+
+    public void add(int value) {
+        reserve(1)[size++] = value;
+    }
+
+    /** Makes the list longer by {@code count} values, which the caller fills in the returned array. */
+    public int[] extend(int count) {
+        reserve(count);
+        size += count;
+        return array;
+    }
+
+    public void truncate(int newSize) {
+        size = newSize;
+    }
+
+    private int[] reserve(int count) {
+        if (count > array.length - size) {
+            array = Arrays.copyOf(array, Bytes.grow(array.length, (long) size + count));
+        }
+        return array;
+    }
+}

@@ -1,0 +1,53 @@
+package io.sluice.core.vector;
+
+import java.util.List;
+
+/** Arrays, with one child vector of elements, or maps, with one of keys and one of values. */
+public final class ListVector implements ColumnVector {
+    private final List<ColumnVector> children;
+    private final IntList offsets = new IntList();
+
+    ListVector(List<ColumnVector> children) {
+        this.children = children;
+        offsets.add(0);
+    }
+
+    public List<ColumnVector> children() {
+        return children;
+    }
+
+    /** Row {@code r} has the children's rows from {@code offsets[r]} up to {@code offsets[r + 1]}. */
+    public int[] offsets() {
+        return offsets.array();
+    }
+
+    /** Appends a row made of the children's next {@code length} rows. */
+    public void add(int length) {
+        offsets.add(Math.addExact(offsets.get(size()), length));
+    }
+
+    @Override
+    public void addZero() {
+        add(0);
+    }
+
+    @Override
+    public int size() {
+        return offsets.size() - 1;
+    }
+
+    @Override
+    public long usedBytes() {
+        long bytes = 4L * size();
+        for (ColumnVector child : children) {
+            bytes += child.usedBytes();
+        }
+        return bytes;
+    }
+
+    @Override
+    public void clear() {
+        offsets.truncate(1);
+        children.forEach(ColumnVector::clear);
+    }
+}
