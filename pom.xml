@@ -22,10 +22,15 @@
     <module>lib/core</module>
     <module>lib/service</module>
     <module>lib/command</module>
+    <module>lib/analysis</module>
     <module>datareceive-service</module>
     <module>bulkload-spark</module>
+    <module>udf-bridge</module>
+    <module>gpu-offload</module>
     <module>ops/spark3</module>
     <module>ops/spark4</module>
+    <module>ops/bench-spark</module>
+    <module>ops/cli</module>
   </modules>
 
   <properties>

@@ -63,6 +63,12 @@
                 </relocation>
               </relocations>
               <transformers>
+                <transformer>
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer>
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
                 <transformer />
                 <transformer>
                   <mainClass>io.sluice.spark.job.SparkMain</mainClass>
@@ -80,6 +86,12 @@
       <artifactId>spark-sql_2.12</artifactId>
       <version>3.5.10</version>
       <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <artifactId>*</artifactId>
+          <groupId>com.fasterxml.jackson.core</groupId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>

@@ -37,7 +37,6 @@
               <outputDirectory>${project.build.directory}/jars</outputDirectory>
               <prependGroupId>true</prependGroupId>
               <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
             </configuration>
           </execution>
         </executions>

@@ -52,7 +52,7 @@ public final class Daemon {
         });
     }
 
-    void launch(Program program) {
+    void launch(Program program, String classPath) {
         for (int port : program.ports()) {
             if (!isFree(port)) {
                 throw new SandboxException(
@@ -69,7 +69,7 @@ public final class Daemon {
                 .redirectInput(new File("/dev/null"))
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
-        builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+        builder.environment().put("CLASSPATH", classPath);
         builder.environment().putAll(program.environment());
         try {
             Process process = builder.start();

@@ -134,13 +134,16 @@ public final class Sandbox implements AutoCloseable {
 
     /** Starts each node's named programs unless they run already. If one fails, those just started are stopped. */
     public void start(Function<SandboxNode, Map<String, Program>> programs) {
+        String classPath = temporary
+                ? System.getProperty("java.class.path")
+                : ClassPathCopy.in(directory.resolve("lib"), !isRunning());
         Map<Daemon, Program> started = new LinkedHashMap<>();
         try {
             for (SandboxNode node : nodes()) {
                 programs.apply(node).forEach((name, program) -> {
                     Daemon daemon = daemon(node, name);
                     if (daemon.process().isEmpty()) {
-                        daemon.launch(program);
+                        daemon.launch(program, classPath);
                         started.put(daemon, program);
                     }
                 });

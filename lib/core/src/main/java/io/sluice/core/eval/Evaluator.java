@@ -18,8 +18,10 @@ public final class Evaluator {
     private final ClickHouse node;
 
     public Evaluator(ClickHouse node) {
-        // One thread keeps the rows in order. A table's keys ignore the session's zone, so this must too.
-        this.node = node.with("max_threads", 1).with("session_timezone", "");
+        // One thread keeps the rows in order. A table's keys ignore the zone in a user's profile, so this does by
+        // default.
+        this.node = node.with("max_threads", 1)
+                .with("session_timezone", node.parameters().getOrDefault("session_timezone", ""));
     }
 
     /** The expressions' values for each of {@code rows} rows. Only the columns that they name are sent. */
@@ -28,7 +30,7 @@ public final class Evaluator {
                 node.read(select(expressions), inputs(expressions, block, rows), "Native", NativeReader::readAll);
         if (result.rows() != rows) {
             throw new SluiceException(
-                    String.join(", ", expressions) + " gave " + result.rows() + " values for " + rows + " rows");
+                    String.join(", ", expressions) + " does not give one value for each row; is it an aggregate?");
         }
         return new Block(
                 result.columns().stream()

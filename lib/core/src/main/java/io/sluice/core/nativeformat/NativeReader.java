@@ -53,6 +53,12 @@ public final class NativeReader {
         return block();
     }
 
+    /** Whether a result's type is the given one. Over HTTP the server leaves the time zone out of a DateTime's name. */
+    public static boolean sameType(DataType type, String nameInResult) {
+        return nameInResult.equals(type.name())
+                || (nameInResult.equals("DateTime") && type.name().startsWith("DateTime("));
+    }
+
     public Block block() {
         return new Block(columns, vectors);
     }
@@ -76,9 +82,7 @@ public final class NativeReader {
                 vectors.add(ColumnVector.of(columns.get(i).type()));
             }
             DataType type = columns.get(i).type();
-            // Over HTTP the server leaves the time zone out of a DateTime's name.
-            if (!typeName.equals(type.name())
-                    && !(typeName.equals("DateTime") && type.name().startsWith("DateTime("))) {
+            if (!sameType(type, typeName)) {
                 throw new IOException("the result has " + typeName + " where " + type.name() + " was expected");
             }
             if (rows > 0) {

@@ -1,0 +1,26 @@
+package io.sluice.offload.condition;
+
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A condition with NOT pushed down to its leaves. That keeps SQL's null logic, and leaves only "is it true" to ask. */
+sealed interface Condition {
+    record All(List<Condition> parts) implements Condition {}
+
+    record Any(List<Condition> parts) implements Condition {}
+
+    /**
+     * @param columns the positions of the dataset's columns that it names
+     * @param timeBound whether it compares the time with a constant, and so changes its truth at most once over time
+     */
+    record Leaf(String sql, Set<Integer> columns, boolean timeBound) implements Condition {}
+
+    default Stream<Leaf> leaves() {
+        if (this instanceof Leaf leaf) {
+            return Stream.of(leaf);
+        }
+        return (this instanceof All all ? all.parts() : ((Any) this).parts())
+                .stream().flatMap(Condition::leaves);
+    }
+}

@@ -1,0 +1,97 @@
+package io.sluice.offload.condition;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.core.SluiceException;
+import io.sluice.core.client.ClickHouse;
+import io.sluice.core.eval.Evaluator;
+import io.sluice.core.sql.Tokens;
+import io.sluice.core.vector.Block;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Asks the engine whether conditions hold for values that the sidecar sends. It asks as a user without grants, which
+ * is what keeps a condition from reading any table, file or URL; no check of its syntax could.
+ */
+public final class ConditionEvaluator {
+    private static final Duration TIME_LIMIT = Duration.ofMinutes(1);
+    /** Not deterministic, but the same for every row of a query. */
+    private static final Set<String> CLOCKS =
+            Set.of("now", "now64", "today", "yesterday", "current_date", "current_timestamp", "curdate");
+
+    private final ClickHouse reader;
+    private final ClickHouse account;
+    /** Filled by the first {@link #checkAccount}. */
+    private final AtomicReference<Set<String>> unsteady;
+
+    public ConditionEvaluator(ClickHouse reader, ClickHouse account) {
+        this(reader, account, new AtomicReference<>());
+    }
+
+    private ConditionEvaluator(ClickHouse reader, ClickHouse account, AtomicReference<Set<String>> unsteady) {
+        this.reader = reader;
+        this.account = account;
+        this.unsteady = unsteady;
+    }
+
+    /** The functions, in lower case, whose value does not follow from their arguments. */
+    public static Set<String> unsteadyFunctions(ClickHouse node) {
+        return node.query("SELECT lower(name) FROM system.functions WHERE NOT deterministic").stream()
+                .map(row -> row.text(0))
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    public static Optional<String> unsteadyCall(Set<String> unsteadyFunctions, Tokens expression) {
+        return expression.calls().stream()
+                .filter(call -> unsteadyFunctions.contains(call.toLowerCase(Locale.ROOT)))
+                .findFirst();
+    }
+
+    public ConditionEvaluator inZone(String sessionTimeZone) {
+        return new ConditionEvaluator(reader, account.with("session_timezone", sessionTimeZone), unsteady);
+    }
+
+    public void checkAccount() {
+        if (!account.query("SHOW GRANTS FINAL").isEmpty()) {
+            throw new SluiceException(
+                    "the user '" + account.account().user() + "' evaluates conditions, and so must have no grants");
+        }
+        unsteady.set(unsteadyFunctions(reader).stream()
+                .filter(name -> !CLOCKS.contains(name))
+                .collect(Collectors.toUnmodifiableSet()));
+    }
+
+    /** One truth for each distinct value is right only if the value decides it. */
+    void checkSteady(Tokens condition) {
+        if (unsteady.get() == null) {
+            checkAccount();
+        }
+        unsteadyCall(requireNonNull(unsteady.get()), condition).ifPresent(call -> {
+            throw new SluiceException("a condition cannot call " + call + ", whose value does not follow from the row");
+        });
+    }
+
+    /** For each condition, a byte for each row: 1 if it is true, 0 if false or NULL. The arrays may be longer. */
+    List<byte[]> test(List<String> conditions, Block values, int rows) {
+        List<String> flags =
+                conditions.stream().map(sql -> "if((" + sql + ") != 0, 1, 0)").toList();
+        if (rows == 1) {
+            test(
+                    conditions,
+                    Block.empty(values.columns()),
+                    0); // an aggregate gives one value too, but also for no rows
+        }
+        Block result =
+                new Evaluator(account.with("max_execution_time", TIME_LIMIT.toSeconds())).evaluate(flags, values, rows);
+        return IntStream.range(0, flags.size())
+                .mapToObj(i -> rows == 0 ? new byte[0] : result.fixed(i).data().array())
+                .toList();
+    }
+}

@@ -1,0 +1,40 @@
+package io.sluice.peers;
+
+import io.sluice.command.ConnectionOptions;
+import io.sluice.command.Timing;
+import io.sluice.core.Json;
+import java.util.function.Supplier;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** Writes Parquet files in one way, and prints its {@link Timing}. The arguments are the way, the table and the path. */
+public final class PeerMain {
+    private PeerMain() {}
+
+    public static void main(String[] args) {
+        try (SparkSession spark = SparkSession.builder()
+                .config("spark.sql.files.maxPartitionBytes", "1g")
+                .getOrCreate()) {
+            Supplier<Timing> clock = Timing.start();
+            Dataset<Row> rows = spark.read().parquet(args[2]);
+            switch (args[0]) {
+                case "noop" -> rows.write().format("noop").mode("append").save();
+                case "sink" ->
+                    rows.write()
+                            .format("sluice")
+                            .option("table", args[1])
+                            .mode("append")
+                            .save();
+                case "client" ->
+                    rows.queryExecution()
+                            .toRdd()
+                            .toJavaRDD()
+                            .foreachPartition(new ClientInsert(
+                                    ConnectionOptions.resolve(null, null, null).orElseThrow(), args[1]));
+                default -> throw new IllegalArgumentException(args[0]);
+            }
+            System.out.println(Json.write(clock.get()));
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package io.sluice.cli;
+
+import io.sluice.bridge.ShardStatus;
+import io.sluice.cli.local.Services;
+import io.sluice.cli.workload.Events;
+import io.sluice.cli.workload.Funnel;
+import io.sluice.cli.workload.FunnelRace;
+import io.sluice.cli.workload.LoadRace;
+import io.sluice.command.Timing;
+import io.sluice.command.Units;
+import io.sluice.core.SluiceException;
+import io.sluice.sandbox.Sandbox;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "bench",
+        description = "Time Sluice beside its peers on a temporary sandbox, and check that the results are equal.",
+        footer = "%nExample: sluice bench load --rows 2000000")
+final class BenchCommand {
+    /** What both benchmarks take. */
+    static final class Setup {
+        @Option(names = "--shards", paramLabel = "N", description = "Default: 1.")
+        int shards = 1;
+
+        @Option(names = "--seed", paramLabel = "N", description = "For the rows. Default: 1.")
+        long seed = 1;
+
+        Sandbox start(long rows, int repeats) {
+            if (rows < 1 || repeats < 1) {
+                throw new SluiceException("a benchmark needs at least one row and one run");
+            }
+            Sandbox sandbox = Sandbox.temporary(shards);
+            Runtime.getRuntime().addShutdownHook(new Thread(sandbox::close));
+            Services.start(sandbox);
+            return sandbox;
+        }
+    }
+
+    @Command(name = "load", description = "Load the reference table from Parquet in each way.")
+    void load(
+            @Mixin Setup setup,
+            @Mixin ReportOptions report,
+            @Option(names = "--rows", paramLabel = "N", defaultValue = "20000000", description = "Default: 20 million.")
+                    long rows,
+            @Option(
+                            names = "--runs",
+                            paramLabel = "N",
+                            defaultValue = "3",
+                            description = "Medians of this many. Default: 3.")
+                    int runs,
+            @Option(
+                            names = "--ways",
+                            split = ",",
+                            paramLabel = "WAY",
+                            description = "Of ${COMPLETION-CANDIDATES}. Default: all.")
+                    @Nullable
+                    List<LoadRace.Way> ways)
+            throws IOException, InterruptedException {
+        Events events = new Events(setup.start(rows, runs), "bench", rows, setup.seed);
+        report.print(
+                new LoadRace(events).run(ways == null ? List.of(LoadRace.Way.values()) : ways, runs),
+                List.of("way", "wall s", "with start-up", "Spark CPU s", "server CPU s", "with merges", "parts"),
+                result -> List.of(
+                        result.way().label,
+                        result.wallSeconds(),
+                        result.processSeconds(),
+                        result.sparkCpuSeconds(),
+                        String.format(Locale.ROOT, "%.2f", result.serverCpuSeconds()),
+                        result.serverCpuWithMergesSeconds(),
+                        result.parts()));
+        report.note(
+                "\nAfter every load the table held exactly the files' rows. Server CPU is ClickHouse's plus DataReceive's.");
+    }
+
+    @Command(name = "query", description = "Ask for funnels through SQL, and by the engine's own windowFunnel.")
+    void query(
+            @Mixin Setup setup,
+            @Mixin ReportOptions report,
+            @Option(names = "--rows", paramLabel = "N", defaultValue = "50000000", description = "Default: 50 million.")
+                    long rows,
+            @Option(
+                            names = "--queries",
+                            paramLabel = "N",
+                            defaultValue = "15",
+                            description = "Medians of this many. Default: 15.")
+                    int queries,
+            @Option(
+                            names = "--warm-up",
+                            paramLabel = "N",
+                            defaultValue = "50",
+                            description = "Untimed queries first. Default: 50.")
+                    int warmUp) {
+        Events events = new Events(setup.start(rows, queries), "bench", rows, setup.seed);
+        System.err.println("Generating and merging the table");
+        events.createTable();
+        events.insertMerged();
+        Supplier<Timing> clock = Timing.start();
+        long bytes = events.addDataset().stream().mapToLong(ShardStatus::bytes).sum();
+        report.note(String.format(
+                Locale.ROOT, "dataset add: %.1f s, %s%n", clock.get().wallSeconds(), Units.bytes(bytes)));
+
+        FunnelRace race = new FunnelRace(events);
+        List<FunnelRace.Result> results = new ArrayList<>();
+        results.add(race.run("first query", 1, round -> Funnel.checkout(3599)));
+        race.warmUp(warmUp);
+        results.add(race.run("four steps", queries, round -> Funnel.checkout(3600 + round)));
+        results.add(race.run(
+                "random steps", queries, round -> Funnel.random(new Random(setup.seed * 1_000_003 + round), round)));
+        results.add(race.run("filtered", queries, Funnel::filtered));
+        report.print(
+                results,
+                List.of("funnel", "engine ms", "Sluice ms", "times faster"),
+                result -> List.of(
+                        result.name(),
+                        result.engineMillis(),
+                        result.sluiceMillis(),
+                        result.engineMillis() / result.sluiceMillis()));
+        report.note("\nEvery pair of answers was equal, and no query was asked twice.");
+    }
+}

@@ -1,0 +1,99 @@
+package io.sluice.cli;
+
+import io.sluice.cli.local.LocalSpark;
+import io.sluice.cli.local.Services;
+import io.sluice.cli.workload.Events;
+import io.sluice.cli.workload.Funnel;
+import io.sluice.cli.workload.FunnelRace;
+import io.sluice.sandbox.Sandbox;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "demo",
+        description = "Start a sandbox, load generated events through Spark, and run a funnel both ways.",
+        footer = "%nIt replaces the sandbox's database `demo`. Example: sluice demo")
+final class DemoCommand implements Callable<Integer> {
+    private static final int WARM_UP_QUERIES = 100;
+    private static final int TIMED_QUERIES = 5;
+
+    @Mixin
+    private SandboxCommand.Place place;
+
+    @Option(names = "--base-port", paramLabel = "PORT", description = "As for `sandbox up`.")
+    private @Nullable Integer basePort;
+
+    @Option(names = "--rows", paramLabel = "N", description = "Default: 6 million.")
+    private long rows = 6_000_000;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        LocalSpark spark = LocalSpark.bundled();
+        Sandbox sandbox = Sandbox.prepare(place.directory, null, basePort);
+        step(
+                "Starting %d ClickHouse shards, each with DataReceive and a sidecar",
+                sandbox.nodes().size());
+        Services.start(sandbox);
+        Events events = new Events(sandbox, "demo", rows, 1);
+        events.createTable();
+
+        Path files = sandbox.directory().resolve("demo-events");
+        step("Writing %,d events as Parquet to %s", rows, files);
+        events.writeParquet(files);
+
+        step("Loading them: sluice load --table %s %s", events.table(), files);
+        int status = spark.load(
+                events.entry(), List.of("load", "--table", events.table().toString(), files.toString()));
+        if (status != 0) {
+            return status;
+        }
+
+        step("Declaring the dataset, and warming up");
+        events.awaitMerges();
+        events.addDataset();
+        FunnelRace race = new FunnelRace(events);
+        race.warmUp(WARM_UP_QUERIES);
+
+        step("Asking for a funnel both ways");
+        FunnelRace.Result result = race.run("demo", TIMED_QUERIES, round -> Funnel.checkout(3600 - round));
+        Funnel shown = Funnel.checkout(3600);
+        System.out.println(ReportOptions.table(
+                List.of("within an hour", "windowFunnel", "Sluice"),
+                Stream.concat(
+                                IntStream.range(0, shown.events().size())
+                                        .mapToObj(i -> List.<Object>of(
+                                                shown.events().get(i),
+                                                result.engineUsers().get(i),
+                                                result.sluiceUsers().get(i))),
+                                Stream.of(
+                                        List.<Object>of("milliseconds", result.engineMillis(), result.sluiceMillis())))
+                        .toList()));
+        System.out.printf("""
+
+                The answers are equal. The times are medians of %d queries, and the gap grows with the table.
+
+                The sandbox keeps running. Next, try:
+                  eval "$(./sluice sandbox env%s)"
+                  ./sluice sql "SELECT * FROM demo.events_funnel(
+                      steps = ['event = ''search''', 'event = ''order_pay'' AND amount >= 50'],
+                      window_seconds = 86400, filter = 'platform = ''ios''')"
+                  ./sluice bench query        # the same race on 50 million rows
+                  ./sluice sandbox down%2$s
+                """, TIMED_QUERIES, place.argument());
+        return 0;
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod")
+    private static void step(String format, Object... values) {
+        System.out.println("\n== " + String.format(Locale.ROOT, format, values));
+    }
+}

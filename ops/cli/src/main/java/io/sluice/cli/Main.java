@@ -1,0 +1,28 @@
+package io.sluice.cli;
+
+import io.sluice.command.Commands;
+import io.sluice.sandbox.SandboxException;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "sluice",
+        description = "Bulk loading and event analysis for ClickHouse.",
+        footer = "%nTo see it work: sluice demo",
+        subcommands = {
+            DemoCommand.class,
+            SandboxCommand.class,
+            SqlCommand.class,
+            LoadCommand.class,
+            LoadsCommand.class,
+            DatasetCommand.class,
+            ReceiveCommand.class,
+            OffloadCommand.class,
+            BenchCommand.class
+        })
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] args) {
+        System.exit(Commands.run(new Main(), SandboxException.class::isInstance, args));
+    }
+}

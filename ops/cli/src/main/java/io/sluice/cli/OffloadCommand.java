@@ -1,0 +1,46 @@
+package io.sluice.cli;
+
+import io.sluice.cli.local.Services;
+import io.sluice.command.ConnectionOptions;
+import io.sluice.core.SluiceException;
+import io.sluice.core.client.Credentials;
+import io.sluice.core.topology.Node;
+import io.sluice.offload.Sidecar;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = Services.OFFLOAD,
+        description = "Run the sidecar beside a node. It reads $SLUICE_OFFLOAD_SECRET and $SLUICE_EVALUATOR_PASSWORD.",
+        footer = "%nExample: sluice offload --url http://127.0.0.1:8123 --user sluice_reader")
+final class OffloadCommand implements Callable<Integer> {
+    @Mixin
+    private ConnectionOptions connection;
+
+    @Mixin
+    private ListenOptions listen;
+
+    @Option(
+            names = "--evaluator-user",
+            paramLabel = "NAME",
+            description = "A user with no grants, who evaluates conditions. Default: sluice_evaluator.")
+    private String evaluator = "sluice_evaluator";
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Sidecar sidecar = new Sidecar(
+                connection.connect(Optional::empty),
+                new Credentials(evaluator, variable(Services.EVALUATOR_PASSWORD)),
+                variable(Services.OFFLOAD_SECRET));
+        listen.serve("Sidecar", Node.DEFAULT_OFFLOAD_PORT, sidecar);
+        return 0;
+    }
+
+    private static String variable(String name) {
+        return Optional.ofNullable(System.getenv(name))
+                .orElseThrow(() -> new SluiceException("the variable " + name + " is not set"));
+    }
+}

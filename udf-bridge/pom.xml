@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.sluice</groupId>
+    <artifactId>sluice</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../pom.xml</relativePath>
+  </parent>
+  <artifactId>sluice-udf-bridge</artifactId>
+  <description>The SQL views that call the sidecar, and their installer</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>sluice-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>sluice-analysis</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,47 @@
+package io.sluice.bridge;
+
+import io.sluice.core.SluiceException;
+import io.sluice.core.sql.TableName;
+import java.util.HashSet;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A table that the sidecar holds. The definition is stored in the dataset's views, which send it with every call, so
+ * a sidecar has no state to lose.
+ *
+ * @param format the version of this record; 1
+ * @param columns further columns that conditions may read
+ */
+public record Dataset(
+        int format, TableName table, String userColumn, String timeColumn, String eventColumn, List<String> columns) {
+    private static final int FORMAT = 1;
+
+    public Dataset {
+        if (format != FORMAT) {
+            throw new SluiceException("the dataset has format " + format + ", which needs a later version of Sluice");
+        }
+        if (new HashSet<>(List.of(userColumn, timeColumn, eventColumn)).size() < 3) {
+            throw new SluiceException("the user, time and event columns must be three different columns");
+        }
+        columns = columns.stream()
+                .distinct()
+                .filter(column -> !List.of(userColumn, timeColumn, eventColumn).contains(column))
+                .toList();
+    }
+
+    public static Dataset of(
+            TableName table, String userColumn, String timeColumn, String eventColumn, List<String> columns) {
+        return new Dataset(FORMAT, table, userColumn, timeColumn, eventColumn, columns);
+    }
+
+    /** The user, time and event columns in that order, and then the others. */
+    public List<String> allColumns() {
+        return Stream.concat(Stream.of(userColumn, timeColumn, eventColumn), columns.stream())
+                .toList();
+    }
+
+    public TableName funnelView() {
+        return new TableName(table.database(), table.table() + "_funnel");
+    }
+}
