@@ -91,7 +91,7 @@ final class ColumnarTasks {
 
     private static Iterator<StagedPart> load(
             LoadPlan plan, StructType schema, Map<String, Reading> readings, Iterator<?> items) {
-        TaskLoader task = SparkTasks.loader(plan, TaskContext.getPartitionId());
+        TaskLoader task = SparkTasks.alone(plan, TaskContext.getPartitionId());
         RowCopier copier = new RowCopier(plan, task, schema, readings);
         try {
             while (items.hasNext()) {

@@ -30,14 +30,27 @@ final class LoadJob implements Callable<Integer> {
     /** Unless the user has set them. */
     private static final Map<String, String> SETTINGS = Map.of(
             // Long tasks fill their buffers, and so write large parts.
-            "spark.sql.files.maxPartitionBytes", "1g",
-            "spark.sql.files.openCostInBytes", "128k",
-            "spark.sql.sources.parallelPartitionDiscovery.threshold", "10000",
-            "spark.sql.sources.partitionColumnTypeInference.enabled", "false",
-            "spark.sql.caseSensitive", "true",
-            "spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED",
-            "spark.sql.parquet.int96RebaseModeInRead", "CORRECTED",
-            "spark.sql.legacy.parquet.nanosAsLong", "true");
+            "spark.sql.files.maxPartitionBytes",
+            "1g",
+            "spark.sql.files.openCostInBytes",
+            "128k",
+            "spark.sql.sources.parallelPartitionDiscovery.threshold",
+            "10000",
+            "spark.sql.sources.partitionColumnTypeInference.enabled",
+            "false",
+            "spark.sql.caseSensitive",
+            "true",
+            // Past this many fields a scan gives rows in place of batches.
+            "spark.sql.codegen.maxFields",
+            "100000",
+            "spark.sql.parquet.columnarReaderBatchSize",
+            "8192",
+            "spark.sql.parquet.datetimeRebaseModeInRead",
+            "CORRECTED",
+            "spark.sql.parquet.int96RebaseModeInRead",
+            "CORRECTED",
+            "spark.sql.legacy.parquet.nanosAsLong",
+            "true");
 
     @Mixin
     private LoadOptions options;

@@ -48,7 +48,7 @@ final class TextTasks {
     }
 
     private static Iterator<StagedPart> load(LoadPlan plan, Iterator<InputFile> files, Configuration hadoop) {
-        TaskLoader task = SparkTasks.loader(plan, TaskContext.getPartitionId());
+        TaskLoader task = SparkTasks.alone(plan, TaskContext.getPartitionId());
         ColumnInputs inputs = new ColumnInputs(plan, task.block());
         CompressionCodecFactory codecs = new CompressionCodecFactory(hadoop);
         files.forEachRemaining(file -> {

@@ -23,12 +23,12 @@ import org.apache.spark.unsafe.types.UTF8String;
  * call site of its own for the JIT to inline.
  */
 final class FieldCopier {
-    private static final long MICROS = 1_000_000;
+    static final long MICROS = 1_000_000;
     private static final long NANOS = 1_000_000_000;
 
-    private final Reading reading;
-    private final ValueWriter writer;
-    private final FieldCopier[] children;
+    final Reading reading;
+    final ValueWriter writer;
+    final FieldCopier[] children;
     private final int precision;
     private final int scale;
 
@@ -103,7 +103,7 @@ final class FieldCopier {
         }
     }
 
-    private void addInstant(long ticks, long perSecond) {
+    void addInstant(long ticks, long perSecond) {
         writer.addInstant(Math.floorDiv(ticks, perSecond), nanos(ticks, perSecond));
     }
 
@@ -116,7 +116,7 @@ final class FieldCopier {
         return (int) (Math.floorMod(ticks, perSecond) * (NANOS / perSecond));
     }
 
-    private void addString(UTF8String text) {
+    void addString(UTF8String text) {
         if (text.getBaseObject() instanceof byte[] bytes) {
             writer.addText(bytes, (int) (text.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET), text.numBytes());
         } else {

@@ -22,6 +22,7 @@ public final class RowCopier {
     private final int[] fields;
 
     private final FieldCopier[] copiers;
+    private final ColumnCopier columns = new ColumnCopier();
 
     /**
      * Fails if the schema does not suit the table, so a driver makes one before it starts any task.
@@ -65,8 +66,7 @@ public final class RowCopier {
         try {
             for (; column < fields.length; column++) {
                 if (fields[column] >= 0) {
-                    copiers[column].copyAll(new org.apache.spark.sql.vectorized.ColumnarArray(
-                            batch.column(fields[column]), 0, batch.numRows()));
+                    columns.copy(copiers[column], batch.column(fields[column]), batch.numRows());
                 } else {
                     for (int row = 0; row < batch.numRows(); row++) {
                         inputs.omit(column);

@@ -12,21 +12,29 @@ public final class SparkTasks {
     private static final String BUFFER_SETTING = "spark.sluice.bufferSize";
     private static final long MIN_BYTES = 16 << 20;
     private static final long MAX_BYTES = 768 << 20;
-    /** Vectors double as they grow, so a buffer can briefly take up to three times what it holds. */
-    private static final int HEAP_SHARE = 4;
 
     private static final Pattern LOCAL_THREADS = Pattern.compile("local\\[(\\d+).*");
 
     private SparkTasks() {}
 
-    public static TaskLoader loader(LoadPlan plan, int partition) {
+    /** For the load job, whose executors do nothing else. */
+    public static TaskLoader alone(LoadPlan plan, int partition) {
+        return loader(plan, partition, 0.5);
+    }
+
+    /** For the sink, where the query's own joins and sorts need the heap too. */
+    public static TaskLoader besideQuery(LoadPlan plan, int partition) {
+        return loader(plan, partition, 0.25);
+    }
+
+    private static TaskLoader loader(LoadPlan plan, int partition, double heapShare) {
         SparkConf conf = SparkEnv.get().conf();
         Matcher local = LOCAL_THREADS.matcher(conf.get("spark.master", ""));
         int slots = local.matches()
                 ? Integer.parseInt(local.group(1))
                 : conf.getInt("spark.executor.cores", Runtime.getRuntime().availableProcessors());
-        long share =
-                Math.max(MIN_BYTES, Math.min(MAX_BYTES, Runtime.getRuntime().maxMemory() / HEAP_SHARE / slots));
+        long share = Math.max(
+                MIN_BYTES, Math.min(MAX_BYTES, (long) (Runtime.getRuntime().maxMemory() * heapShare) / slots));
         return new TaskLoader(plan, partition, conf.getSizeAsBytes(BUFFER_SETTING, share));
     }
 }

@@ -75,7 +75,7 @@ final class SluiceBatchWrite implements BatchWrite {
     private record Writers(LoadPlan plan, StructType schema) implements DataWriterFactory {
         @Override
         public DataWriter<InternalRow> createWriter(int partition, long taskId) {
-            TaskLoader task = SparkTasks.loader(plan, partition);
+            TaskLoader task = SparkTasks.besideQuery(plan, partition);
             return new Writer(task, new RowCopier(plan, task, schema, Map.of()));
         }
     }

@@ -14,7 +14,7 @@ public final class Directories {
         return base("XDG_DATA_HOME", ".local/share").resolve("sandbox");
     }
 
-    static Path cache() {
+    public static Path cache() {
         return base("XDG_CACHE_HOME", ".cache");
     }
 

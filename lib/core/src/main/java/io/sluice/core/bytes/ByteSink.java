@@ -9,7 +9,9 @@ public final class ByteSink {
     /** Room past every reservation, so that a short value can be moved as whole words. */
     public static final int SLACK_BYTES = 16;
 
-    private byte[] array = new byte[64];
+    private static final int INITIAL_BYTES = 64;
+
+    private byte[] array = new byte[INITIAL_BYTES];
     private int size;
 
     public byte[] array() {
@@ -24,12 +26,26 @@ public final class ByteSink {
         size = 0;
     }
 
+    /** Clears the sink, and gives up its array. */
+    public void release() {
+        array = new byte[INITIAL_BYTES];
+        size = 0;
+    }
+
     /** The array, with room for this many more bytes. */
     public byte[] reserve(long bytes) {
         if (size + bytes + SLACK_BYTES > array.length) {
-            array = Arrays.copyOf(array, Bytes.grow(array.length, size + bytes + SLACK_BYTES));
+            grow(bytes);
         }
         return array;
+    }
+
+    public void reserveFactor(double factor) {
+        reserve((long) (size * (factor - 1)));
+    }
+
+    private void grow(long bytes) {
+        array = Arrays.copyOf(array, Bytes.grow(array.length, size + bytes + SLACK_BYTES));
     }
 
     public void advance(int bytes) {

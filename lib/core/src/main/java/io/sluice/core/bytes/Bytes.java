@@ -55,6 +55,6 @@ public final class Bytes {
         if (needed > MAX_ARRAY_LENGTH) {
             throw new SluiceException("one column of one block takes over 2 GiB");
         }
-        return (int) Math.min(MAX_ARRAY_LENGTH, Math.max(needed, 2L * length));
+        return (int) Math.min(MAX_ARRAY_LENGTH, Math.max(needed, length + length / 2L));
     }
 }

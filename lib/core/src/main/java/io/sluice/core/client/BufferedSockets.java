@@ -1,6 +1,6 @@
 package io.sluice.core.client;
 
-import java.io.BufferedOutputStream;
+import io.sluice.core.bytes.ByteSink;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * woken for each. It flushes at the end of every request.
  */
 final class BufferedSockets extends SocketFactory {
-    private static final int BUFFER_BYTES = 1 << 18;
+    private static final int BUFFER_BYTES = 1 << 20;
 
     @Override
     public Socket createSocket() throws IOException {
@@ -23,7 +23,7 @@ final class BufferedSockets extends SocketFactory {
             @Override
             public synchronized OutputStream getOutputStream() throws IOException {
                 if (out == null) {
-                    out = new BufferedOutputStream(super.getOutputStream(), BUFFER_BYTES);
+                    out = new GrowingBuffer(super.getOutputStream());
                 }
                 return out;
             }
@@ -50,6 +50,42 @@ final class BufferedSockets extends SocketFactory {
     @Override
     public Socket createSocket(InetAddress host, int port, InetAddress localHost, int localPort) {
         throw unconnectedOnly();
+    }
+
+    /** Most connections only ever send a short statement, and so never need the whole buffer. */
+    private static final class GrowingBuffer extends OutputStream {
+        private final OutputStream socket;
+        private final ByteSink held = new ByteSink();
+
+        GrowingBuffer(OutputStream socket) {
+            this.socket = socket;
+        }
+
+        @Override
+        public void write(int value) {
+            held.writeByte(value);
+        }
+
+        @Override
+        public void write(byte[] bytes, int from, int length) throws IOException {
+            held.write(bytes, from, length);
+            if (held.size() >= BUFFER_BYTES) {
+                flush();
+            }
+        }
+
+        @Override
+        public void flush() throws IOException {
+            socket.write(held.array(), 0, held.size());
+            held.clear();
+        }
+
+        @Override
+        public void close() throws IOException {
+            try (socket) {
+                flush();
+            }
+        }
     }
 
     private static UnsupportedOperationException unconnectedOnly() {

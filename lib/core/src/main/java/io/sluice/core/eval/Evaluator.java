@@ -39,6 +39,14 @@ public final class Evaluator {
                 result.vectors());
     }
 
+    /** As {@link #evaluate}, for expressions whose values follow from the columns alone, as a table's keys must. */
+    public Block evaluateDeterministic(List<String> expressions, Block block) {
+        return DenseColumn.of(inputs(expressions, block, block.rows()))
+                .map(dense -> dense.spread(
+                        evaluate(expressions, dense.distinct(), dense.distinct().rows())))
+                .orElseGet(() -> evaluate(expressions, block, block.rows()));
+    }
+
     /** The names of the expressions' types. */
     public List<String> types(List<String> expressions, List<Column> columns) {
         Block inputs = inputs(expressions, Block.empty(columns), 0);

@@ -57,31 +57,31 @@ public record RowKeys(List<String> shard, List<String> partition, List<String> s
         return keys;
     }
 
-    /** Computes all keys that are not plain columns in one call to the server. */
     Values evaluate(Evaluator evaluator, Block block) {
-        List<String> computed = Stream.of(shard, partition, sorting)
-                .flatMap(List::stream)
-                .filter(expression -> columnOf(expression, block) < 0)
-                .distinct()
-                .toList();
-        Block results = computed.isEmpty() ? Block.empty(List.of()) : evaluator.evaluate(computed, block, block.rows());
-        Function<List<String>, Block> pick = expressions -> {
-            Block picked = new Block(new ArrayList<>(), new ArrayList<>());
-            for (String expression : expressions) {
-                Block source = computed.contains(expression) ? results : block;
-                int index = computed.contains(expression) ? computed.indexOf(expression) : columnOf(expression, block);
-                picked.columns()
-                        .add(new Column(
-                                "key" + picked.columns().size(),
-                                source.columns().get(index).type()));
-                picked.vectors().add(source.vectors().get(index));
-            }
-            return picked;
-        };
         return new Values(
-                pick.apply(shard).scalars(),
-                pick.apply(partition),
-                pick.apply(sorting).scalars());
+                values(shard, block, computed -> evaluator.evaluate(computed, block, block.rows()))
+                        .scalars(), // may be rand()
+                values(partition, block, computed -> evaluator.evaluateDeterministic(computed, block)),
+                values(sorting, block, computed -> evaluator.evaluateDeterministic(computed, block))
+                        .scalars());
+    }
+
+    /** Takes the keys that are plain columns from the block, and has the others computed together. */
+    private static Block values(List<String> keys, Block block, Function<List<String>, Block> compute) {
+        List<String> computed =
+                keys.stream().filter(key -> columnOf(key, block) < 0).toList();
+        Block results = computed.isEmpty() ? block : compute.apply(computed);
+        Block values = new Block(new ArrayList<>(), new ArrayList<>());
+        for (String key : keys) {
+            Block source = computed.contains(key) ? results : block;
+            int index = computed.contains(key) ? computed.indexOf(key) : columnOf(key, block);
+            values.columns()
+                    .add(new Column(
+                            "key" + values.columns().size(),
+                            source.columns().get(index).type()));
+            values.vectors().add(source.vectors().get(index));
+        }
+        return values;
     }
 
     private static int columnOf(String expression, Block block) {

@@ -10,6 +10,7 @@ import io.sluice.core.sort.KeyRuns;
 import io.sluice.core.sort.RowSorter;
 import io.sluice.core.type.Column;
 import io.sluice.core.vector.Block;
+import io.sluice.core.vector.ColumnVector;
 import io.sluice.core.vector.FixedVector;
 import io.sluice.core.vector.ScalarVector;
 import io.sluice.core.vector.StringVector;
@@ -29,6 +30,12 @@ public final class TaskLoader {
     /** The sorter's arrays, and some room for computed keys. */
     private static final int SORT_BYTES_PER_ROW = 28;
 
+    /** Once the buffer is this far filled, each vector is given its likely final size. */
+    private static final int RESERVE_AT_FRACTION = 16;
+
+    private static final double RESERVE_MARGIN = 1.04;
+    private static final double MAX_OVERSHOOT = 1.15;
+
     private final LoadPlan plan;
     private final long bufferBytes;
     private final Evaluator evaluator;
@@ -37,6 +44,7 @@ public final class TaskLoader {
     private final List<StagedPart> parts = new ArrayList<>();
     private int rows;
     private int nextCheck;
+    private boolean reserved;
 
     /** @param task spreads the tasks' evaluation over the nodes */
     public TaskLoader(LoadPlan plan, int task, long bufferBytes) {
@@ -54,8 +62,17 @@ public final class TaskLoader {
     public void rowsAdded(int count) {
         rows += count;
         if (rows >= nextCheck) {
-            if (block.usedBytes() + (long) rows * SORT_BYTES_PER_ROW >= bufferBytes) {
+            long used = block.usedBytes() + (long) rows * SORT_BYTES_PER_ROW;
+            if (block.heldBytes() + (long) rows * SORT_BYTES_PER_ROW > MAX_OVERSHOOT * bufferBytes) {
+                // The rows have changed their shape, and the room that some vectors hold no longer fits them.
                 flush();
+                block.vectors().forEach(ColumnVector::release);
+                reserved = false;
+            } else if (used >= bufferBytes) {
+                flush();
+            } else if (!reserved && used >= bufferBytes / RESERVE_AT_FRACTION) {
+                reserved = true;
+                block.vectors().forEach(vector -> vector.reserveFactor(RESERVE_MARGIN * bufferBytes / used));
             }
             nextCheck = rows + ROWS_BETWEEN_CHECKS;
         }

@@ -17,8 +17,8 @@ import io.sluice.core.vector.StringVector;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Reads a result's blocks into one set of vectors, which the caller may clear between blocks. */
 public final class NativeReader {
@@ -130,14 +130,9 @@ public final class NativeReader {
         indexes.clear();
         in.readInto(indexes, (long) rows * width);
         if (vector instanceof DictionaryVector coded) {
-            int[] codeOfKey = IntStream.range(0, keys.size())
-                    .map(key -> coded.codeOf((StringVector) keys, key))
-                    .toArray();
-            int start = coded.size();
-            int[] codes = coded.codes().extend(rows);
-            for (int row = 0; row < rows; row++) {
-                codes[start + row] = codeOfKey[index(row, width)];
-            }
+            int[] keyOfRow = new int[rows];
+            Arrays.setAll(keyOfRow, row -> index(row, width));
+            coded.addAll((StringVector) keys, keyOfRow, rows);
             return rows;
         }
         for (int row = 0; row < rows; row++) {

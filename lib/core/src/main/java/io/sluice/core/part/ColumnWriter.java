@@ -1,7 +1,5 @@
 package io.sluice.core.part;
 
-import io.sluice.core.bytes.ByteSink;
-import io.sluice.core.bytes.Bytes;
 import io.sluice.core.vector.ColumnVector;
 import io.sluice.core.vector.DictionaryVector;
 import io.sluice.core.vector.FixedVector;
@@ -10,6 +8,7 @@ import io.sluice.core.vector.ListVector;
 import io.sluice.core.vector.NullableVector;
 import io.sluice.core.vector.StringVector;
 import java.io.IOException;
+import java.util.Arrays;
 
 /**
  * Writes a column's streams. For a column {@code c}: values in {@code c}; NULL flags in {@code c.null}; the u64
@@ -19,7 +18,6 @@ import java.io.IOException;
 final class ColumnWriter {
     private final StreamWriter streams;
     private final Codec codec;
-    private final IntList scratch = new IntList();
 
     ColumnWriter(StreamWriter streams, Codec codec) {
         this.streams = streams;
@@ -32,7 +30,7 @@ final class ColumnWriter {
         if (vector instanceof FixedVector fixed) {
             streams.write(stream, codec, (g, out) -> fixed.gather(rows, bounds[g], bounds[g + 1], out));
         } else if (vector instanceof StringVector strings) {
-            streams.write(stream, codec, (g, out) -> strings.gather(rows, bounds[g], bounds[g + 1], out, scratch));
+            streams.write(stream, codec, (g, out) -> strings.gather(rows, null, bounds[g], bounds[g + 1], out));
         } else if (vector instanceof NullableVector nullable) {
             write(stream + ".null", nullable.nulls(), selection, depth);
             write(stream, nullable.values(), selection, depth);
@@ -44,49 +42,49 @@ final class ColumnWriter {
     }
 
     private void writeList(String stream, ListVector list, Selection selection, int depth) throws IOException {
-        IntList elements = new IntList();
-        int[] bounds = new int[selection.granules() + 1];
+        int count = selection.end() - selection.start();
+        int[] starts = new int[count];
+        int[] ends = new int[count];
+        findElements(list.offsets(), selection, starts, ends);
+        int[] bounds = Arrays.stream(selection.bounds())
+                .map(bound -> bound - selection.start())
+                .toArray();
         streams.write(stream + ".size" + depth, codec, (g, out) -> {
-            expand(
-                    list.offsets(),
-                    selection.rows(),
-                    selection.bounds()[g],
-                    selection.bounds()[g + 1],
-                    out,
-                    elements);
-            bounds[g + 1] = elements.size();
+            for (int i = bounds[g]; i < bounds[g + 1]; i++) {
+                out.writeLong(ends[i] - starts[i]);
+            }
         });
-        Selection inner = new Selection(elements.array(), bounds);
-        if (list.children().size() == 1) {
-            write(stream, list.children().get(0), inner, depth + 1);
-        } else {
-            write(stream + "%2Ekeys", list.children().get(0), inner, depth + 1);
-            write(stream + "%2Evalues", list.children().get(1), inner, depth + 1);
+        for (int i = 0; i < list.children().size(); i++) {
+            String name = list.children().size() == 1 ? stream : stream + (i == 0 ? "%2Ekeys" : "%2Evalues");
+            if (list.children().get(i) instanceof StringVector strings) {
+                // A row's strings lie together, and are moved in one piece.
+                streams.write(name, codec, (g, out) -> strings.gather(starts, ends, bounds[g], bounds[g + 1], out));
+            } else {
+                write(name, list.children().get(i), elements(starts, ends, bounds), depth + 1);
+            }
         }
     }
 
-    /** Writes the rows' lengths, and lists their elements. */
-    private void expand(int[] offsets, int[] rows, int from, int to, ByteSink out, IntList elements) {
-        int count = to - from;
-        scratch.truncate(0);
-        int[] starts = scratch.extend(count);
-        byte[] lengths = out.reserve(8L * count);
-        int base = out.size();
-        int total = 0;
-        for (int i = 0; i < count; i++) {
-            starts[i] = offsets[rows[from + i]];
-            int length = offsets[rows[from + i] + 1] - starts[i];
-            Bytes.putLong(lengths, base + 8 * i, length);
-            total += length;
+    private static void findElements(int[] offsets, Selection selection, int[] starts, int[] ends) {
+        int[] rows = selection.rows();
+        int first = selection.start();
+        for (int i = 0; i < starts.length; i++) {
+            starts[i] = offsets[rows[first + i]];
+            ends[i] = offsets[rows[first + i] + 1];
         }
-        out.advance(8 * count);
-        int at = elements.size();
-        int[] target = elements.extend(total);
-        for (int i = 0; i < count; i++) {
-            int end = starts[i] + Bytes.getInt(lengths, base + 8 * i);
-            for (int element = starts[i]; element < end; element++) {
-                target[at++] = element;
+    }
+
+    private static Selection elements(int[] starts, int[] ends, int[] rowBounds) {
+        IntList elements = new IntList();
+        int[] bounds = new int[rowBounds.length];
+        for (int g = 1; g < bounds.length; g++) {
+            for (int i = rowBounds[g - 1]; i < rowBounds[g]; i++) {
+                for (int element = starts[i]; element < ends[i]; element++) {
+                    elements.add(element);
+                }
             }
+            bounds[g] = elements.size();
         }
+        return new Selection(elements.array(), bounds);
     }
 }

@@ -63,7 +63,7 @@ final class DictionaryWriter {
 
     private void writeKeys(ByteSink out) {
         out.writeLong(used.size());
-        vector.keys().gather(used.array(), 0, used.size(), out, new IntList());
+        vector.keys().gather(used.array(), null, 0, used.size(), out);
     }
 
     /** Gives these rows indexes into a fresh dictionary of only their keys. */

@@ -5,10 +5,12 @@ import static java.util.stream.Collectors.joining;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.vector.Block;
 import io.sluice.core.vector.ColumnVector;
+import io.sluice.core.vector.FixedVector;
 import io.sluice.core.vector.ScalarVector;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntBinaryOperator;
 
 /**
  * Writes ranges of a sorted block as parts. Beside the columns' streams, a part has:
@@ -82,12 +84,22 @@ public final class PartWriter {
     }
 
     private ByteSink minMax(ScalarVector column, int from, int to) {
+        if (column instanceof FixedVector fixed && fixed.words() == 1) {
+            // Fetched first, so that no comparison waits for memory.
+            long[] words = new long[to - from];
+            fixed.orderedWords(order, from, words.length, 0, words, 0);
+            return extremes(column, from, to, (a, b) -> Long.compareUnsigned(words[a - from], words[b - from]));
+        }
+        return extremes(column, from, to, (a, b) -> column.compare(order[a], order[b]));
+    }
+
+    private ByteSink extremes(ScalarVector column, int from, int to, IntBinaryOperator comparePositions) {
         int least = from;
         int greatest = from;
         for (int i = from + 1; i < to; i++) {
-            if (column.compare(order[i], order[least]) < 0) {
+            if (comparePositions.applyAsInt(i, least) < 0) {
                 least = i;
-            } else if (column.compare(order[i], order[greatest]) > 0) {
+            } else if (comparePositions.applyAsInt(i, greatest) > 0) {
                 greatest = i;
             }
         }

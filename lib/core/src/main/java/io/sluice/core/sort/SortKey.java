@@ -34,9 +34,7 @@ interface SortKey {
     record FixedKey(FixedVector vector) implements SortKey {
         @Override
         public void load(int[] rows, int from, int to, int depth, long[] words) {
-            for (int i = from; i < to; i++) {
-                words[i] = vector.orderedWord(rows[i], depth);
-            }
+            vector.orderedWords(rows, from, to - from, depth, words, from);
         }
 
         @Override

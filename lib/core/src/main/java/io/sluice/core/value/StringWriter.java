@@ -36,6 +36,17 @@ final class StringWriter extends ValueWriter {
     }
 
     @Override
+    public void addTexts(StringVector texts, int[] rows, int count) {
+        if (vector instanceof StringVector strings) {
+            strings.addAll(texts, rows, count);
+        } else if (vector instanceof DictionaryVector coded) {
+            coded.addAll(texts, rows, count);
+        } else {
+            super.addTexts(texts, rows, count);
+        }
+    }
+
+    @Override
     public void addLong(long value) {
         addText(Long.toString(value));
     }

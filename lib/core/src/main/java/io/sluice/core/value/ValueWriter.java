@@ -18,6 +18,7 @@ import io.sluice.core.vector.ColumnVector;
 import io.sluice.core.vector.FixedVector;
 import io.sluice.core.vector.ListVector;
 import io.sluice.core.vector.NullableVector;
+import io.sluice.core.vector.StringVector;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -146,6 +147,13 @@ public abstract class ValueWriter {
             addBlank();
         } else {
             parse(text);
+        }
+    }
+
+    /** Appends the text of each of the first {@code count} rows listed, for a source that has a dictionary. */
+    public void addTexts(StringVector texts, int[] rows, int count) {
+        for (int i = 0; i < count; i++) {
+            addText(texts.data().array(), texts.start(rows[i]), texts.end(rows[i]) - texts.start(rows[i]));
         }
     }
 

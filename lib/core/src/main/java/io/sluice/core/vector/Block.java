@@ -53,6 +53,14 @@ public record Block(List<Column> columns, List<ColumnVector> vectors) {
         return bytes;
     }
 
+    public long heldBytes() {
+        long bytes = 0;
+        for (ColumnVector vector : vectors) {
+            bytes += vector.heldBytes();
+        }
+        return bytes;
+    }
+
     public void clear() {
         vectors.forEach(ColumnVector::clear);
     }

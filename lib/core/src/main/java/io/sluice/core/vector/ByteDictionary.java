@@ -47,11 +47,6 @@ public final class ByteDictionary {
         }
     }
 
-    public void clear() {
-        entries.clear();
-        Arrays.fill(slots, 0);
-    }
-
     private boolean matches(int code, byte[] source, int from, int length) {
         return Arrays.equals(
                 entries.data().array(), entries.start(code), entries.end(code), source, from, from + length);

@@ -16,6 +16,15 @@ public sealed interface ColumnVector permits ScalarVector, ListVector {
     /** The memory that the values take, without spare capacity. */
     long usedBytes();
 
+    /** The memory that the vector holds, spare capacity included. */
+    long heldBytes();
+
+    /** Empties the vector, and gives up its arrays. */
+    void release();
+
+    /** Makes room for this many times the present values, which saves growing there step by step. */
+    void reserveFactor(double factor);
+
     void clear();
 
     /** Appends zero, the empty value, or NULL. */

@@ -1,12 +1,13 @@
 package io.sluice.core.vector;
 
 import io.sluice.core.bytes.ByteSink;
+import java.util.Arrays;
 
 /** LowCardinality(String): a code for each row. Code 0 is the empty string, as in ClickHouse's dictionaries. */
 public final class DictionaryVector implements ScalarVector {
     private static final byte[] EMPTY = {};
 
-    private final ByteDictionary dictionary = new ByteDictionary();
+    private ByteDictionary dictionary = new ByteDictionary();
     private final IntList codes = new IntList();
 
     public DictionaryVector() {
@@ -28,6 +29,17 @@ public final class DictionaryVector implements ScalarVector {
     /** The code that a string of another vector has here. */
     public int codeOf(StringVector source, int row) {
         return dictionary.code(source.data().array(), source.start(row), source.end(row) - source.start(row));
+    }
+
+    /** Appends {@code source}'s value of each of the first {@code count} rows listed. */
+    public void addAll(StringVector source, int[] rows, int count) {
+        int[] codeOfRow = new int[source.size()];
+        Arrays.setAll(codeOfRow, row -> codeOf(source, row));
+        int first = codes.size();
+        int[] target = codes.extend(count);
+        for (int i = 0; i < count; i++) {
+            target[first + i] = codeOfRow[rows[i]];
+        }
     }
 
     @Override
@@ -62,9 +74,25 @@ public final class DictionaryVector implements ScalarVector {
     }
 
     @Override
+    public void reserveFactor(double factor) {
+        codes.reserveFactor(factor);
+    }
+
+    @Override
+    public long heldBytes() {
+        return codes.heldBytes() + dictionary.usedBytes();
+    }
+
+    @Override
+    public void release() {
+        codes.shrink(0);
+        clear();
+    }
+
+    @Override
     public void clear() {
         codes.truncate(0);
-        dictionary.clear();
+        dictionary = new ByteDictionary();
         dictionary.code(EMPTY, 0, 0);
     }
 }

@@ -10,10 +10,18 @@ public final class FixedVector implements ScalarVector {
     private final ByteSink data = new ByteSink();
     private final int width;
     private final ValueOrder order;
+    /** The bits of a value that is at most eight bytes wide. The array's slack allows reading all eight. */
+    private final long mask;
+
+    private final long signBit;
+    private final boolean smallInteger;
 
     public FixedVector(FixedType type) {
         this.width = type.widthBytes();
         this.order = type.order();
+        this.mask = -1L >>> (64 - 8 * Math.min(width, 8));
+        this.signBit = order == ValueOrder.SIGNED ? Long.highestOneBit(mask) : 0;
+        this.smallInteger = width <= 8 && (order == ValueOrder.SIGNED || order == ValueOrder.UNSIGNED);
     }
 
     public ByteSink data() {
@@ -24,10 +32,6 @@ public final class FixedVector implements ScalarVector {
         return width;
     }
 
-    public ValueOrder order() {
-        return order;
-    }
-
     /** Appends the low bytes of a number, to a vector at most eight bytes wide. */
     public void add(long value) {
         data.writeNumber(value, width);
@@ -35,16 +39,34 @@ public final class FixedVector implements ScalarVector {
 
     /** The bits of a value at most eight bytes wide, without sign extension. */
     public long getBits(int row) {
-        return Bytes.getUnsigned(data.array(), row * width, width);
+        return Bytes.getLong(data.array(), row * width) & mask;
     }
 
-    /** How many 64-bit words {@link #orderedWord} cuts a value into. */
+    /** How many 64-bit words {@link #orderedWords} cuts a value into. */
     public int words() {
         return (width + 7) / 8;
     }
 
     /** A piece of a value such that values order as their pieces do, compared as unsigned numbers from word 0 on. */
-    public long orderedWord(int row, int word) {
+    private long orderedWord(int row, int word) {
+        return smallInteger ? getBits(row) ^ signBit : otherOrderedWord(row, word);
+    }
+
+    /** Puts the given word of {@code count} rows, listed from {@code rows[from]} on, into {@code words} from {@code at} on. */
+    public void orderedWords(int[] rows, int from, int count, int word, long[] words, int at) {
+        if (!smallInteger) {
+            for (int i = 0; i < count; i++) {
+                words[at + i] = otherOrderedWord(rows[from + i], word);
+            }
+            return;
+        }
+        byte[] source = data.array();
+        for (int i = 0; i < count; i++) {
+            words[at + i] = (Bytes.getLong(source, rows[from + i] * width) & mask) ^ signBit;
+        }
+    }
+
+    private long otherOrderedWord(int row, int word) {
         int length = Math.min(8, width - 8 * word);
         if (order == ValueOrder.BYTEWISE) {
             return Long.reverseBytes(Bytes.getUnsigned(data.array(), row * width + 8 * word, length));
@@ -55,7 +77,7 @@ public final class FixedVector implements ScalarVector {
             long canonical = Double.doubleToLongBits(toDouble(bits) + 0.0);
             return canonical ^ ((canonical >> 63) | Long.MIN_VALUE);
         }
-        return order == ValueOrder.SIGNED && word == 0 ? bits ^ (1L << (8 * length - 1)) : bits;
+        return word == 0 ? bits ^ signBit : bits;
     }
 
     @Override
@@ -111,6 +133,21 @@ public final class FixedVector implements ScalarVector {
     @Override
     public long usedBytes() {
         return data.size();
+    }
+
+    @Override
+    public void reserveFactor(double factor) {
+        data.reserveFactor(factor);
+    }
+
+    @Override
+    public long heldBytes() {
+        return data.array().length;
+    }
+
+    @Override
+    public void release() {
+        data.release();
     }
 
     @Override

@@ -31,6 +31,20 @@ public final class IntList {
         return array;
     }
 
+    public void reserveFactor(double factor) {
+        reserve((int) (size * (factor - 1)));
+    }
+
+    /** Truncates the list, and gives up its spare capacity. */
+    public void shrink(int newSize) {
+        array = Arrays.copyOf(array, newSize);
+        size = newSize;
+    }
+
+    public long heldBytes() {
+        return 4L * array.length;
+    }
+
     public void truncate(int newSize) {
         size = newSize;
     }

@@ -46,6 +46,27 @@ public final class ListVector implements ColumnVector {
     }
 
     @Override
+    public void reserveFactor(double factor) {
+        offsets.reserveFactor(factor);
+        children.forEach(child -> child.reserveFactor(factor));
+    }
+
+    @Override
+    public long heldBytes() {
+        long bytes = offsets.heldBytes();
+        for (ColumnVector child : children) {
+            bytes += child.heldBytes();
+        }
+        return bytes;
+    }
+
+    @Override
+    public void release() {
+        offsets.shrink(1);
+        children.forEach(ColumnVector::release);
+    }
+
+    @Override
     public void clear() {
         offsets.truncate(1);
         children.forEach(ColumnVector::clear);

@@ -56,7 +56,7 @@ public final class NullableVector implements ScalarVector {
 
     @Override
     public void addZero() {
-        nulls().add(1);
+        (nulls.data().size() == values.size() ? nulls : nulls()).add(1);
         values.addZero();
     }
 
@@ -68,6 +68,23 @@ public final class NullableVector implements ScalarVector {
     @Override
     public long usedBytes() {
         return values.usedBytes() + size();
+    }
+
+    @Override
+    public void reserveFactor(double factor) {
+        values.reserveFactor(factor);
+        nulls().reserveFactor(factor);
+    }
+
+    @Override
+    public long heldBytes() {
+        return values.heldBytes() + nulls.heldBytes();
+    }
+
+    @Override
+    public void release() {
+        values.release();
+        nulls.release();
     }
 
     @Override

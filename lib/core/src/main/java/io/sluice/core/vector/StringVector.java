@@ -6,9 +6,12 @@ import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.bytes.ByteSource;
 import java.io.IOException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Byte strings, each behind its varint length, as ClickHouse stores and sends them. */
 public final class StringVector implements ScalarVector {
+    private static final int GATHER_BATCH = 256;
+
     private final ByteSink data = new ByteSink();
     private final IntList offsets = new IntList();
 
@@ -50,29 +53,57 @@ public final class StringVector implements ScalarVector {
         return new String(data.array(), start(row), end(row) - start(row), UTF_8);
     }
 
-    /**
-     * Writes the values of {@code rows[from..to)}. All offsets are fetched before any bytes: each loop then has
-     * independent loads, whose cache misses overlap.
-     */
-    public void gather(int[] rows, int from, int to, ByteSink out, IntList scratch) {
-        int count = to - from;
-        scratch.truncate(0);
-        int[] spans = scratch.extend(2 * count);
-        int[] bounds = offsets.array();
-        long total = 0;
+    /** Appends {@code source}'s value of each of the first {@code count} rows listed. */
+    public void addAll(StringVector source, int[] rows, int count) {
+        int[] bounds = source.offsets.array();
+        int first = offsets.size();
+        int[] ends = offsets.extend(count);
+        long end = data.size();
         for (int i = 0; i < count; i++) {
-            int row = rows[from + i];
-            int length = bounds[row + 1] - bounds[row];
-            spans[2 * i] = bounds[row];
-            spans[2 * i + 1] = length;
-            total += length;
+            end += bounds[rows[i] + 1] - bounds[rows[i]];
+            ends[first + i] = (int) end;
         }
+        byte[] from = source.data.array();
+        byte[] to = data.reserve(end - data.size());
+        for (int i = 0; i < count; i++) {
+            ByteSink.copy(from, bounds[rows[i]], to, ends[first + i - 1], ends[first + i] - ends[first + i - 1]);
+        }
+        data.advance((int) end - data.size());
+    }
+
+    /**
+     * Writes, for each i in {@code [from, to)}, the rows from {@code starts[i]} up to {@code ends[i]}, or that one row if
+     * there are no ends. The rows lie anywhere in memory, so the offsets are fetched first, then the bytes are touched,
+     * and only then copied: the first two loops have no branch, and so their cache misses overlap.
+     */
+    public void gather(int[] starts, int @Nullable [] ends, int from, int to, ByteSink out) {
+        int[] bounds = offsets.array();
+        int[] spans = new int[2 * GATHER_BATCH];
+        for (int batch = from; batch < to; batch += GATHER_BATCH) {
+            int count = Math.min(GATHER_BATCH, to - batch);
+            for (int i = 0; i < count; i++) {
+                spans[2 * i] = bounds[starts[batch + i]];
+                spans[2 * i + 1] = bounds[ends == null ? starts[batch + i] + 1 : ends[batch + i]];
+            }
+            copySpans(spans, count, out);
+        }
+    }
+
+    private void copySpans(int[] spans, int count, ByteSink out) {
         byte[] source = data.array();
+        long total = 0;
+        int touched = 0;
+        for (int i = 0; i < count; i++) {
+            total += spans[2 * i + 1] - spans[2 * i];
+            touched += source[spans[2 * i]] + source[spans[2 * i + 1]];
+        }
         byte[] target = out.reserve(total);
         int at = out.size();
+        target[at + (int) total] = (byte) touched; // into the slack, only so that the loads are not optimized away
         for (int i = 0; i < count; i++) {
-            ByteSink.copy(source, spans[2 * i], target, at, spans[2 * i + 1]);
-            at += spans[2 * i + 1];
+            int length = spans[2 * i + 1] - spans[2 * i];
+            ByteSink.copy(source, spans[2 * i], target, at, length);
+            at += length;
         }
         out.advance((int) total);
     }
@@ -107,6 +138,23 @@ public final class StringVector implements ScalarVector {
     @Override
     public long usedBytes() {
         return data.size() + 4L * size();
+    }
+
+    @Override
+    public void reserveFactor(double factor) {
+        data.reserveFactor(factor);
+        offsets.reserveFactor(factor);
+    }
+
+    @Override
+    public long heldBytes() {
+        return data.array().length + offsets.heldBytes();
+    }
+
+    @Override
+    public void release() {
+        data.release();
+        offsets.shrink(1);
     }
 
     @Override

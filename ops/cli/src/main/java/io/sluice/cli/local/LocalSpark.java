@@ -1,20 +1,18 @@
 package io.sluice.cli.local;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-
 import com.sun.management.OperatingSystemMXBean;
 import io.sluice.command.ConnectionOptions;
 import io.sluice.core.Json;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
-import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -26,6 +24,9 @@ import java.util.stream.Stream;
  */
 public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) {
     public static final String LOAD_MAIN = "io.sluice.spark.job.SparkMain";
+
+    static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     private static final int NEWEST_JAVA = 21;
     private static final List<String> OPENED = List.of(
@@ -78,13 +79,40 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
                 jars, Stream.concat(extraJars.stream(), Stream.of(more)).toList(), options);
     }
 
-    public ProcessBuilder command(ClickHouse entry, String mainClass, List<String> arguments) {
+    /** Runs a job and returns its exit status, with its streams as {@code streams} sets them. */
+    public int run(ClickHouse entry, String mainClass, List<String> arguments, Consumer<ProcessBuilder> streams)
+            throws IOException, InterruptedException {
+        ClassArchive archive = new ClassArchive(classPath(), mainClass);
+        ProcessBuilder builder = command(entry, archive, mainClass, arguments);
+        streams.accept(builder);
+        Process child = builder.start();
+        // A signal to this process alone must stop the job too, and give it time to abort the load.
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            child.destroy();
+            child.onExit().join();
+        }));
+        int status = child.waitFor();
+        archive.afterJob(status == 0);
+        return status;
+    }
+
+    private List<Path> classPath() {
+        return Stream.concat(
+                        Stream.of(built("bulkload-spark/target/sluice-spark.jar"), jars.resolve("*")),
+                        extraJars.stream())
+                .toList();
+    }
+
+    private ProcessBuilder command(ClickHouse entry, ClassArchive archive, String mainClass, List<String> arguments) {
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(JAVA);
         OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
         command.addAll(List.of(
                 "-Xmx" + heapGigabytes() + "g",
-                "-XX:+UseParallelGC",
+                Runtime.getRuntime().availableProcessors() > 2 ? "-XX:+UseParallelGC" : "-XX:+UseSerialGC",
+                // The buffers live long and are most of the heap.
+                "-XX:NewRatio=3",
+                "-XX:InitialRAMPercentage=100",
                 "-XX:+IgnoreUnrecognizedVMOptions",
                 "-XX:+UseTransparentHugePages",
                 "-Xlog:disable",
@@ -96,13 +124,7 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
             command.add("-Dlog4j2.configurationFile=classpath:io/sluice/spark/quiet.properties");
         }
         command.addAll(options);
-        command.add("-cp");
-        command.add(Stream.concat(
-                        Stream.of(built("bulkload-spark/target/sluice-spark.jar"), jars.resolve("*")),
-                        extraJars.stream())
-                .map(Path::toString)
-                .collect(joining(File.pathSeparator)));
-        command.add(mainClass);
+        command.addAll(List.of(archive.option(), "-cp", archive.classPath(), mainClass));
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().putAll(ConnectionOptions.environment(entry));
@@ -112,27 +134,22 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
 
     /** Runs the load job on this terminal, and returns its exit status. */
     public int load(ClickHouse entry, List<String> arguments) throws IOException, InterruptedException {
-        LocalSpark spark = withOption("-Dsluice.progress=" + Boolean.getBoolean("sluice.terminal.err"));
-        Process child = spark.command(entry, LOAD_MAIN, arguments).inheritIO().start();
-        // A signal to this process alone must stop the job too, and give it time to abort the load.
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            child.destroy();
-            child.onExit().join();
-        }));
-        return child.waitFor();
+        return withOption("-Dsluice.progress=" + Boolean.getBoolean("sluice.terminal.err"))
+                .run(entry, LOAD_MAIN, arguments, ProcessBuilder::inheritIO);
     }
 
     /** Runs a job, and reads the JSON that it prints. */
-    public <T> T run(ClickHouse entry, String mainClass, List<String> arguments, Class<T> result)
+    public <T> T ask(ClickHouse entry, String mainClass, List<String> arguments, Class<T> result)
             throws IOException, InterruptedException {
-        Process child = command(entry, mainClass, arguments)
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
-        String output = new String(child.getInputStream().readAllBytes(), UTF_8);
-        if (child.waitFor() != 0) {
-            throw new SluiceException("the Spark job failed");
+        Path output = Files.createTempFile("sluice", ".json");
+        try {
+            if (run(entry, mainClass, arguments, job -> job.inheritIO().redirectOutput(output.toFile())) != 0) {
+                throw new SluiceException("the Spark job failed");
+            }
+            return Json.read(Files.readString(output), result);
+        } finally {
+            Files.delete(output);
         }
-        return Json.read(output, result);
     }
 
     /** A gigabyte for each core, at least two, and at most half the machine's memory. */

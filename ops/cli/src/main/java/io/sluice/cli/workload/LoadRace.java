@@ -112,7 +112,7 @@ public final class LoadRace {
                 yield new Timing(clock.get().wallSeconds(), 0);
             }
             case SLUICE ->
-                spark.run(
+                spark.ask(
                                 events.entry(),
                                 LocalSpark.LOAD_MAIN,
                                 List.of(
@@ -127,7 +127,7 @@ public final class LoadRace {
                 spark.withJars(
                                 LocalSpark.built("ops/bench-spark/target/sluice-bench-spark.jar"),
                                 LocalSpark.built("ops/bench-spark/target/lib/*"))
-                        .run(
+                        .ask(
                                 events.entry(),
                                 "io.sluice.peers.PeerMain",
                                 List.of(
