@@ -8,6 +8,7 @@ import io.sluice.core.eval.Evaluator;
 import io.sluice.core.part.PartWriter;
 import io.sluice.core.sort.KeyRuns;
 import io.sluice.core.sort.RowSorter;
+import io.sluice.core.sort.SortedRuns;
 import io.sluice.core.type.Column;
 import io.sluice.core.vector.Block;
 import io.sluice.core.vector.ColumnVector;
@@ -99,8 +100,11 @@ public final class TaskLoader {
         List<ScalarVector> partition = keys.partition().scalars();
         List<ScalarVector> placement =
                 Stream.concat(keys.shard().stream(), partition.stream()).toList();
-        int[] order = sorter.sort(
-                Stream.concat(placement.stream(), keys.sorting().stream()).toList(), rows);
+        List<ScalarVector> allKeys =
+                Stream.concat(placement.stream(), keys.sorting().stream()).toList();
+        int[] order = sorter.sort(allKeys, rows);
+        SortedRuns.arrange(
+                Stream.concat(block.vectors().stream(), allKeys.stream()).toList(), order, rows);
 
         KeyRuns runs = new KeyRuns(order, rows);
         placement.forEach(runs::splitBy);

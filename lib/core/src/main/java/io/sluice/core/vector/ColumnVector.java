@@ -1,5 +1,6 @@
 package io.sluice.core.vector;
 
+import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.type.DataType;
 
 public sealed interface ColumnVector permits ScalarVector, ListVector {
@@ -15,6 +16,9 @@ public sealed interface ColumnVector permits ScalarVector, ListVector {
 
     /** The memory that the values take, without spare capacity. */
     long usedBytes();
+
+    /** Permutes the rows from {@code first} on in place: row {@code first + i} gets the value of {@code first + sources[i]}. */
+    void reorder(int first, int[] sources, ByteSink scratch);
 
     /** The memory that the vector holds, spare capacity included. */
     long heldBytes();

@@ -79,6 +79,11 @@ public final class DictionaryVector implements ScalarVector {
     }
 
     @Override
+    public void reorder(int first, int[] sources, ByteSink scratch) {
+        codes.reorder(first, sources);
+    }
+
+    @Override
     public long heldBytes() {
         return codes.heldBytes() + dictionary.usedBytes();
     }

@@ -91,9 +91,13 @@ public final class FixedVector implements ScalarVector {
 
     /** Writes the values of {@code rows[from..to)}. */
     public void gather(int[] rows, int from, int to, ByteSink out) {
-        byte[] source = data.array();
-        byte[] target = out.reserve((long) (to - from) * width);
-        int at = out.size();
+        gather(data.array(), rows, from, to, out.reserve((long) (to - from) * width), out.size());
+        out.advance((to - from) * width);
+    }
+
+    /** Both arrays must have slack. */
+    private void gather(byte[] source, int[] rows, int from, int to, byte[] target, int start) {
+        int at = start;
         if (width <= 8) {
             for (int i = from; i < to; i++, at += width) {
                 Bytes.putLong(target, at, Bytes.getLong(source, rows[i] * width));
@@ -103,7 +107,6 @@ public final class FixedVector implements ScalarVector {
                 ByteSink.copy(source, rows[i] * width, target, at, width);
             }
         }
-        out.advance(at - out.size());
     }
 
     @Override
@@ -138,6 +141,16 @@ public final class FixedVector implements ScalarVector {
     @Override
     public void reserveFactor(double factor) {
         data.reserveFactor(factor);
+    }
+
+    @Override
+    public void reorder(int first, int[] sources, ByteSink scratch) {
+        int bytes = sources.length * width;
+        scratch.clear();
+        scratch.write(data.array(), first * width, bytes);
+        byte[] both = scratch.reserve(bytes);
+        gather(both, sources, 0, sources.length, both, bytes);
+        System.arraycopy(both, bytes, data.array(), first * width, bytes);
     }
 
     @Override

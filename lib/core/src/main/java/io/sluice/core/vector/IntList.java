@@ -41,6 +41,24 @@ public final class IntList {
         size = newSize;
     }
 
+    /** As {@link ColumnVector#reorder}. */
+    void reorder(int first, int[] sources) {
+        int[] old = Arrays.copyOfRange(array, first, first + sources.length);
+        for (int i = 0; i < sources.length; i++) {
+            array[first + i] = old[sources[i]];
+        }
+    }
+
+    /** The same for the offsets of rows of varying length. Returns those rows' former offsets, and their end. */
+    int[] reorderOffsets(int first, int[] sources) {
+        int[] old = Arrays.copyOfRange(array, first, first + sources.length + 1);
+        for (int i = 0, end = old[0]; i < sources.length; i++) {
+            end += old[sources[i] + 1] - old[sources[i]];
+            array[first + i + 1] = end;
+        }
+        return old;
+    }
+
     public long heldBytes() {
         return 4L * array.length;
     }

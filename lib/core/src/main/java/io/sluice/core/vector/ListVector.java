@@ -1,5 +1,6 @@
 package io.sluice.core.vector;
 
+import io.sluice.core.bytes.ByteSink;
 import java.util.List;
 
 /** Arrays, with one child vector of elements, or maps, with one of keys and one of values. */
@@ -49,6 +50,19 @@ public final class ListVector implements ColumnVector {
     public void reserveFactor(double factor) {
         offsets.reserveFactor(factor);
         children.forEach(child -> child.reserveFactor(factor));
+    }
+
+    @Override
+    public void reorder(int first, int[] sources, ByteSink scratch) {
+        int[] old = offsets.reorderOffsets(first, sources);
+        int[] elements = new int[old[sources.length] - old[0]];
+        int at = 0;
+        for (int source : sources) {
+            for (int element = old[source]; element < old[source + 1]; element++) {
+                elements[at++] = element - old[0];
+            }
+        }
+        children.forEach(child -> child.reorder(old[0], elements, scratch));
     }
 
     @Override

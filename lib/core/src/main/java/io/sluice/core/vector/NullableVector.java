@@ -77,6 +77,12 @@ public final class NullableVector implements ScalarVector {
     }
 
     @Override
+    public void reorder(int first, int[] sources, ByteSink scratch) {
+        nulls().reorder(first, sources, scratch);
+        values.reorder(first, sources, scratch);
+    }
+
+    @Override
     public long heldBytes() {
         return values.heldBytes() + nulls.heldBytes();
     }

@@ -147,6 +147,22 @@ public final class StringVector implements ScalarVector {
     }
 
     @Override
+    public void reorder(int first, int[] sources, ByteSink scratch) {
+        int[] old = offsets.reorderOffsets(first, sources);
+        int[] bounds = offsets.array();
+        int start = old[0];
+        int bytes = old[sources.length] - start;
+        scratch.clear();
+        scratch.write(data.array(), start, bytes);
+        byte[] both = scratch.reserve(bytes);
+        for (int i = 0; i < sources.length; i++) {
+            int at = bounds[first + i];
+            ByteSink.copy(both, old[sources[i]] - start, both, bytes + at - start, bounds[first + i + 1] - at);
+        }
+        System.arraycopy(both, bytes, data.array(), start, bytes);
+    }
+
+    @Override
     public long heldBytes() {
         return data.array().length + offsets.heldBytes();
     }

@@ -74,7 +74,7 @@ final class ClassArchive {
         Process dump = new ProcessBuilder(
                         LocalSpark.JAVA,
                         "-Xshare:dump",
-                        "-XX:+UseSerialGC",
+                        "-XX:+UseParallelGC",
                         "-XX:SharedClassListFile=" + classList,
                         "-XX:SharedArchiveFile=" + draft,
                         "-cp",

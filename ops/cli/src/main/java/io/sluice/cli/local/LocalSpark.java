@@ -109,7 +109,11 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
         OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
         command.addAll(List.of(
                 "-Xmx" + heapGigabytes() + "g",
-                Runtime.getRuntime().availableProcessors() > 2 ? "-XX:+UseParallelGC" : "-XX:+UseSerialGC",
+                // Keeps the optimizing compiler off Spark's start-up code; the hot loops still get there at once.
+                "-XX:Tier4InvocationThreshold=50000",
+                "-XX:Tier4MinInvocationThreshold=6000",
+                "-XX:Tier4CompileThreshold=60000",
+                "-XX:+UseParallelGC",
                 // The buffers live long and are most of the heap.
                 "-XX:NewRatio=3",
                 "-XX:InitialRAMPercentage=100",
