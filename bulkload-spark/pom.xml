@@ -48,6 +48,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/sluice-spark.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <!-- Native code cannot be relocated, so Spark's own LZ4 and ZSTD are used. -->
                 <excludes>

@@ -43,7 +43,7 @@ class LoadEqualsInsertTest {
         Map<Long, SameTable> tables = new LinkedHashMap<>();
         for (long seed = first; seed < first + Long.getLong("seeds", 16); seed++) {
             RandomTable table = RandomTable.of(seed);
-            SameTable pair = createPair(table.definition(), table.shardingKey(), table.keyColumns());
+            SameTable pair = SameTable.create(cluster, table.definition(), table.shardingKey(), table.keyColumns());
             tables.put(seed, pair);
             cluster.everywhere("SYSTEM STOP MERGES " + pair.loaded() + "_local");
             replaying(seed, () -> {
@@ -71,7 +71,8 @@ class LoadEqualsInsertTest {
 
     @Test
     void largeValuesAndLargeDictionariesAreReadBackFromAnyGranule() {
-        SameTable pair = createPair(
+        SameTable pair = SameTable.create(
+                cluster,
                 "(id Int32, ts DateTime, tag LowCardinality(String), many LowCardinality(String), big String, sparse Array(LowCardinality(String)))"
                         + " ENGINE = MergeTree ORDER BY id SETTINGS index_granularity = 1000",
                 "1",
@@ -88,9 +89,11 @@ class LoadEqualsInsertTest {
 
     @Test
     void aPartitionKeyComputesModuloTheOldWay() {
-        SameTable pair = createPair(
+        SameTable pair = SameTable.create(
+                cluster,
                 "(id Int32, ts DateTime, tag String) ENGINE = MergeTree PARTITION BY id % 200 ORDER BY ts",
-                "1", List.of());
+                "1",
+                List.of());
         String rows = "SELECT toInt32(arrayJoin([-199, 57, 199, -3])) AS id, toDateTime(5) AS ts, '%' AS tag";
         receivers.load(pair.loaded(), rows);
         cluster.entry().execute("INSERT INTO " + pair.inserted() + " " + rows);
@@ -154,15 +157,6 @@ class LoadEqualsInsertTest {
                 .execute("CREATE MATERIALIZED VIEW %s_view ENGINE = Memory AS SELECT n FROM %1$s_local"
                         .formatted(table));
         assertThatThrownBy(() -> receivers.begin(table)).hasMessageContaining("materialized views [t_view]");
-    }
-
-    private static SameTable createPair(String definition, String shardingKey, List<String> keyColumns) {
-        String database = cluster.newDatabase();
-        return new SameTable(
-                cluster,
-                cluster.create(database, "loaded", definition, shardingKey),
-                cluster.create(database, "inserted", definition, shardingKey),
-                keyColumns);
     }
 
     private static void replaying(long seed, Runnable check) {

@@ -22,6 +22,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -76,7 +77,7 @@ final class ColumnarTasks {
             }
             SparkPlan source = data.queryExecution().sparkPlan();
             while (!source.supportsColumnar() && source.nodeName().equals("Project")) {
-                source = ((org.apache.spark.sql.execution.ProjectExec) source).child();
+                source = ((ProjectExec) source).child();
             }
             StructType schema = source.schema();
             var unused = new RowCopier(plan, new TaskLoader(plan, 0, 0), schema, readings); // checks the schema

@@ -14,6 +14,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnot
 import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.AtomicType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -46,7 +47,7 @@ record ParquetSchema(StructType fields, Map<String, Reading> readings) {
                 .clone();
         Map<String, Reading> readings = new HashMap<>();
         for (int i = 0; i < fields.length; i++) {
-            Reading reading = fields[i].dataType() instanceof org.apache.spark.sql.types.AtomicType
+            Reading reading = fields[i].dataType() instanceof AtomicType
                     ? reading(message.getType(i).getLogicalTypeAnnotation())
                     : null;
             if (reading != null) {

@@ -8,10 +8,15 @@ public final class SparkMain {
     private SparkMain() {}
 
     public static void main(String[] args) {
-        int status = Commands.run(new SparkMain(), error -> false, args);
+        int status = run(args);
         // YARN takes any exit from the driver for a failure.
         if (status != 0) {
             System.exit(status);
         }
+    }
+
+    /** Returns the exit status. */
+    public static int run(String... args) {
+        return Commands.run(new SparkMain(), error -> false, args);
     }
 }

@@ -45,8 +45,8 @@ public final class Daemon {
         process().ifPresent(process -> {
             process.destroyForcibly();
             // The ports and file locks are held until the last thread is gone; a zombie has neither.
-            Path threads = Path.of("/proc", Long.toString(process.pid()), "task");
-            while (process().isPresent() || (process.isAlive() && !isZombie(threads))) {
+
+            while (process().isPresent() || (process.isAlive() && !isZombie(process))) {
                 pause();
             }
         });
@@ -109,9 +109,13 @@ public final class Daemon {
         }
     }
 
-    private static boolean isZombie(Path threads) {
-        String[] ids = threads.toFile().list();
-        return ids != null && ids.length <= 1;
+    private static boolean isZombie(ProcessHandle process) {
+        try {
+            String status = Files.readString(Path.of("/proc", Long.toString(process.pid()), "status"));
+            return status.contains("State:\tZ") && status.contains("Threads:\t1\n");
+        } catch (IOException gone) {
+            return false;
+        }
     }
 
     private String mark() {

@@ -3,22 +3,15 @@ package io.sluice.core.value;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.sluice.core.type.DataType;
 import io.sluice.core.type.DataType.MapType;
 import io.sluice.core.vector.ListVector;
 import java.io.IOException;
 import java.util.Arrays;
 
-/** Arrays and maps. A source appends to the {@link #child} writers and then calls {@link #endRow}. As text, they are JSON. */
+/** Arrays and maps. A source appends to the {@link #child} writers and then calls {@link #endRow}. As text, they are {@link StructureText}. */
 public final class ListWriter extends ValueWriter {
-    /** Single quotes and bare keys are how ClickHouse itself prints arrays and maps. */
-    private static final JsonFactory JSON = JsonFactory.builder()
-            .enable(
-                    JsonReadFeature.ALLOW_SINGLE_QUOTES,
-                    JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES,
-                    JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .build();
+    private static final JsonFactory JSON = new JsonFactory();
 
     private final ListVector vector;
     private final ValueWriter[] children;
@@ -52,7 +45,7 @@ public final class ListWriter extends ValueWriter {
 
     @Override
     void parse(String text) {
-        try (JsonParser json = JSON.createParser(text)) {
+        try (JsonParser json = JSON.createParser(StructureText.toJson(text))) {
             if (json.nextToken() == null || !json.currentToken().isStructStart()) {
                 throw misfit(text);
             }

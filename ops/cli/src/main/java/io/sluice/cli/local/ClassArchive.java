@@ -28,7 +28,7 @@ final class ClassArchive {
 
     /** There is one archive for each class path and main class; a new build replaces it. */
     ClassArchive(List<Path> jars, String mainClass) {
-        this.classPath = jars.stream().map(Path::toString).collect(joining(File.pathSeparator));
+        this.classPath = join(jars);
         List<Object> build = List.of(
                 Runtime.version().toString(),
                 jars.stream().map(jar -> jar.toFile().lastModified()).toList());
@@ -38,8 +38,8 @@ final class ClassArchive {
         this.classList = Path.of(System.getProperty("java.io.tmpdir"), "sluice-" + UUID.randomUUID() + ".classes");
     }
 
-    String classPath() {
-        return classPath;
+    static String join(List<Path> jars) {
+        return jars.stream().map(Path::toString).collect(joining(File.pathSeparator));
     }
 
     String option() {

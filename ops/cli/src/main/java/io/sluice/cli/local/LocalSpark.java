@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) {
     public static final String LOAD_MAIN = "io.sluice.spark.job.SparkMain";
 
-    static final String JAVA =
+    public static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     private static final int NEWEST_JAVA = 21;
@@ -83,7 +83,7 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
     public int run(ClickHouse entry, String mainClass, List<String> arguments, Consumer<ProcessBuilder> streams)
             throws IOException, InterruptedException {
         ClassArchive archive = new ClassArchive(classPath(), mainClass);
-        ProcessBuilder builder = command(entry, archive, mainClass, arguments);
+        ProcessBuilder builder = withOption(archive.option()).command(entry, mainClass, arguments);
         streams.accept(builder);
         Process child = builder.start();
         // A signal to this process alone must stop the job too, and give it time to abort the load.
@@ -103,7 +103,7 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
                 .toList();
     }
 
-    private ProcessBuilder command(ClickHouse entry, ClassArchive archive, String mainClass, List<String> arguments) {
+    public ProcessBuilder command(ClickHouse entry, String mainClass, List<String> arguments) {
         List<String> command = new ArrayList<>();
         command.add(JAVA);
         OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
@@ -128,7 +128,7 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
             command.add("-Dlog4j2.configurationFile=classpath:io/sluice/spark/quiet.properties");
         }
         command.addAll(options);
-        command.addAll(List.of(archive.option(), "-cp", archive.classPath(), mainClass));
+        command.addAll(List.of("-cp", ClassArchive.join(classPath()), mainClass));
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().putAll(ConnectionOptions.environment(entry));

@@ -1,0 +1,91 @@
+package io.sluice.cli;
+
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.sluice.sandbox.Sandbox;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The command as a user runs it. */
+class CommandLineIT {
+    @TempDir
+    Path directory;
+
+    @AfterEach
+    void stop() {
+        Sandbox.find(directory).ifPresent(Sandbox::stop);
+    }
+
+    @Test
+    void theDemoLeavesASandboxThatTheOtherCommandsUseAndThatKeepsItsData() throws IOException {
+        String place = "--dir=" + directory;
+        assertThat(Outcome.sluice(Map.of(), "demo", place, "--rows=50000", "--base-port=" + Sandbox.freeBasePort(3))
+                        .succeeded())
+                .contains("Loaded 50,000 rows", "The answers are equal");
+        Map<String, String> environment = Outcome.sluice(Map.of(), "sandbox", "env", place)
+                .succeeded()
+                .lines()
+                .map(line -> line.replaceAll("export |'", "").split("=", 2))
+                .collect(toMap(pair -> pair[0], pair -> pair[1]));
+        assertThat(environment.get("SLUICE_SHARD_URLS").split(" ")).hasSize(3);
+
+        Path csv = Files.writeString(
+                directory.resolve("more events.csv"), "Export\n\nUser_ID;ts;event\n1;1.3.2026 10:00;new\n");
+        assertThat(Outcome.sluice(environment, "load", "--table=demo.events", "--load-id=more", csv.toString())
+                        .succeeded())
+                .contains("Loaded 1 rows", "route    parts");
+        assertThat(Outcome.sluice(environment, "loads", "list", "--table=demo.events")
+                        .succeeded())
+                .containsPattern("more +done");
+        assertThat(Outcome.sluice(environment, "loads", "abort", "--table=demo.events", "more")
+                        .failed())
+                .contains("has committed");
+
+        Outcome.sluice(Map.of(), "sandbox", "down", place).succeeded();
+        assertThat(Outcome.sluice(environment, "sql", "SELECT 1").failed()).contains("no answer from ClickHouse");
+        Outcome.sluice(Map.of(), "sandbox", "up", place).succeeded();
+        assertThat(Outcome.sluice(
+                                environment,
+                                "sql",
+                                "SELECT count() FROM demo.events; SELECT users FROM demo.events_funnel(steps = [$$event = 'new'$$], window_seconds = 1)")
+                        .succeeded())
+                .isEqualTo("50001\n1");
+        assertThat(Outcome.sluice(environment, "sql", "--all-shards", "SELECT getMacro('shard')")
+                        .succeeded())
+                .isEqualTo("1\n2\n3");
+        assertThat(Outcome.sluice(environment, "dataset", "list", "--json").succeeded())
+                .contains("\"userColumn\":\"user_id\"");
+    }
+
+    @Test
+    void theBenchmarksRunAndCheckTheirResults() {
+        assertThat(Outcome.sluice(Map.of(), "bench", "query", "--rows=30000", "--queries=2", "--warm-up=1")
+                        .succeeded())
+                .contains("four steps", "Every pair of answers was equal");
+        assertThat(Outcome.sluice(Map.of(), "bench", "load", "--rows=30000", "--runs=1", "--ways=insert,sluice,client")
+                        .succeeded())
+                .contains("Spark + Java client", "exactly the files' rows");
+    }
+
+    @Test
+    void aMissingNpmIsNamed() {
+        assumeTrue(System.getenv("SLUICE_CHDB_LIBRARY") == null);
+        Map<String, String> bare = Map.of("PATH", directory.toString(), "XDG_CACHE_HOME", directory.toString());
+        assertThat(Outcome.sluice(bare, "sandbox", "up", "--dir=" + directory).failed())
+                .contains("needs npm");
+    }
+
+    @Test
+    void wrongUsageEndsWithTwo() {
+        Outcome outcome = Outcome.sluice(Map.of(), "load", "file.csv");
+        assertThat(outcome.status()).isEqualTo(2);
+        assertThat(outcome.output()).contains("--table");
+    }
+}
