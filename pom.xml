@@ -38,6 +38,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <!-- Jackson, LZ4 and ZSTD are versioned per module, so that Spark's own copies are not overridden. -->
     <jackson.version>2.23.0</jackson.version>
+    <sluice.strict>true</sluice.strict>
     <slf4j.version>2.0.20</slf4j.version>
     <spark3.version>3.5.10</spark3.version>
     <spark4.version>4.1.4</spark4.version>
@@ -193,7 +194,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
+              <failOnWarning>${sluice.strict}</failOnWarning>
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

@@ -18,6 +18,11 @@
       <artifactId>sluice-service</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.18.0</version>
+    </dependency>
+    <dependency>
       <groupId>io.sluice</groupId>
       <artifactId>sluice-sandbox</artifactId>
       <scope>test</scope>

@@ -1,11 +1,14 @@
 package io.sluice.receive;
 
-import io.sluice.core.commit.Load;
+import io.sluice.core.protocol.Load;
+import io.sluice.core.table.Disk;
 
 /**
- * Ties a load to one table on this node, as it was when the load began.
+ * Ties a run to this node, and to the disk that its uploads go to.
  *
  * @param position this node's place among the load's
- * @param tableDirectory as the node reported it; no request can name it
+ * @param disk as the node reported it; no request can name it
  */
-record Binding(Load load, int position, String tableUuid, String tableStructure, String tableDirectory) {}
+record Binding(Load load, int position, Disk disk) {
+    static final String RECORD = "binding";
+}

@@ -6,45 +6,79 @@ import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.Credentials;
 import io.sluice.core.client.Http;
 import io.sluice.core.client.HttpException;
-import io.sluice.core.commit.Decision;
-import io.sluice.core.commit.Load;
-import io.sluice.core.commit.LoadStatus;
-import io.sluice.core.commit.Names;
-import io.sluice.core.sql.TableName;
+import io.sluice.core.protocol.Decision;
+import io.sluice.core.protocol.Doubt;
+import io.sluice.core.protocol.Load;
+import io.sluice.core.protocol.LoadStatus;
+import io.sluice.core.protocol.Names;
+import io.sluice.core.protocol.Route;
+import io.sluice.core.protocol.Share;
+import io.sluice.core.protocol.Shipment;
+import io.sluice.core.protocol.StagedPart;
+import io.sluice.core.stage.NodeLoad;
+import io.sluice.core.table.Disk;
+import io.sluice.core.table.TableDefinition;
 import io.sluice.service.Call;
 import io.sluice.service.HttpService;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The HTTP interface: routes, and who may call them. */
 public final class DataReceive implements HttpService.Endpoint, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(DataReceive.class);
+    private static final Set<String> STEPS =
+            Set.of("PUT", "GET", "PUT parts", "POST prepare", "POST decide", "POST finish");
+
     private final String nodeUrl;
     private final Ledger ledger;
+    private final Limits limits;
+    private final Semaphore uploads;
+    private final Metrics metrics;
 
     /** @param ledgerDirectory outside every table's directory, and used by no other process */
-    public DataReceive(String nodeUrl, Path ledgerDirectory) {
+    public DataReceive(String nodeUrl, Path ledgerDirectory, Limits limits) {
         Http.url(nodeUrl);
         this.nodeUrl = nodeUrl;
         this.ledger = new Ledger(ledgerDirectory);
+        this.limits = limits;
+        this.uploads = new Semaphore(limits.maxUploads());
+        this.metrics = new Metrics(() -> limits.maxUploads() - uploads.availablePermits());
     }
 
     @Override
     public String handle(Call call) throws IOException {
         List<String> path = call.path();
-        if (path.size() < 2 || !path.subList(0, 2).equals(List.of("v1", "loads"))) {
+        if (path.equals(List.of("health"))) {
+            Http.ping(nodeUrl);
+            return Json.write(Map.of("status", "ok"));
+        }
+        if (path.equals(List.of("metrics"))) {
+            return metrics.text();
+        }
+        String step = call.method() + (path.size() > 3 ? " " + path.get(3) : "");
+        if (path.size() < 3 || !path.subList(0, 2).equals(List.of("v1", "runs")) || !STEPS.contains(step)) {
             throw call.unknown();
         }
-        ClickHouse node = new ClickHouse(
-                nodeUrl,
-                Credentials.fromHeader(call.header("Authorization"))
-                        .orElseThrow(() -> new HttpException(
-                                HttpException.UNAUTHORIZED,
-                                "send a ClickHouse user and password by basic authentication")));
-        return Json.write(
-                path.size() == 2
-                        ? list(call, node)
-                        : handleLoad(call, node, path.get(2), path.subList(3, path.size())));
+        long start = System.nanoTime();
+        int status = 500;
+        try {
+            String reply = Json.write(handle(call, step, Names.token(path.get(2))));
+            status = 200;
+            return reply;
+        } catch (SluiceException e) {
+            status = e instanceof HttpException refusal ? refusal.status() : HttpException.BAD_REQUEST;
+            throw e;
+        } finally {
+            metrics.call(step, status, System.nanoTime() - start);
+        }
     }
 
     @Override
@@ -52,58 +86,98 @@ public final class DataReceive implements HttpService.Endpoint, AutoCloseable {
         ledger.close();
     }
 
-    private List<LoadStatus> list(Call call, ClickHouse node) throws IOException {
-        if (!call.method().equals("GET")) {
-            throw call.unknown();
+    private Object handle(Call call, String step, String run) throws IOException {
+        ClickHouse node = new ClickHouse(
+                nodeUrl,
+                Credentials.fromHeader(call.header("Authorization"))
+                        .orElseThrow(() -> new HttpException(
+                                HttpException.UNAUTHORIZED,
+                                "send a ClickHouse user and password by basic authentication")));
+        FileRecords records = ledger.records(run);
+        Optional<Binding> binding = records.read(Binding.RECORD, Binding.class);
+        if (step.equals("PUT") || binding.isEmpty()) {
+            node.query("SELECT 1"); // nothing is read from, or told to, a stranger
+            if (!step.equals("PUT")) {
+                throw new HttpException(HttpException.NOT_FOUND, "there is no run " + run);
+            }
+            return begin(records, node, run, call.message(Load.class), call.numberParameter("node"));
         }
-        TableName table = new TableName(call.parameter("database"), call.parameter("table"));
-        authorize(node, table);
-        return ledger.statuses().stream()
-                .filter(status -> status.load().table().equals(table))
-                .toList();
+        node.require("INSERT ON " + binding.get().load().table().sql());
+        PartsLoad load = new PartsLoad(binding.get(), records, node);
+        if (step.equals("PUT parts")) {
+            return receive(load, call);
+        }
+        // The body is read first, so that a slow caller holds no lock.
+        Supplier<Object> change = change(call, step, binding.get().load(), load);
+        synchronized (step.equals("GET") ? load : records.lock()) {
+            return change.get();
+        }
     }
 
-    private Object handleLoad(Call call, ClickHouse node, String id, List<String> rest) throws IOException {
-        LoadRecords records = ledger.records(Names.loadId(id));
-        if (call.method().equals("PUT") && rest.isEmpty()) {
-            authenticate(node);
-            Load load = call.message(Load.class);
-            authorize(node, load.table());
-            if (!load.id().equals(id)) {
-                throw new SluiceException("the path and the message name different loads");
-            }
-            return LocalLoad.begin(records, node, load, call.numberParameter("node"));
+    private static LoadStatus begin(FileRecords records, ClickHouse node, String run, Load load, long position) {
+        node.require("INSERT ON " + load.table().sql());
+        if (!load.run().equals(run)
+                || load.route() != Route.PARTS
+                || position < 0
+                || position >= load.nodes().size()) {
+            throw new SluiceException("the message does not describe this run and node");
         }
-        Binding binding = records.binding().orElseThrow(() -> {
-            authenticate(node);
-            return new HttpException(HttpException.NOT_FOUND, "there is no load " + id);
-        });
-        authorize(node, binding.load().table());
-        LocalLoad load = new LocalLoad(records, binding, node);
-        if (call.method().equals("PUT") && rest.size() == 2 && rest.get(0).equals("parts")) {
-            return load.receive(
-                    Names.token(rest.get(1)),
-                    Names.partitionId(call.parameter("partition")),
-                    call.numberParameter("rows"),
-                    call.body());
+        Binding binding = records.read(Binding.RECORD, Binding.class)
+                .orElseGet(() -> new Binding(
+                        load,
+                        (int) position,
+                        Disk.choose(node, TableDefinition.read(node, load.table()))
+                                .orElseThrow(() ->
+                                        new SluiceException(load.table() + " has no plain local disk for new parts"))));
+        if (!binding.load().equals(load) || binding.position() != position) {
+            throw NodeLoad.conflict("the run " + run + " has begun as another load");
         }
-        return switch (call.method() + " " + String.join("/", rest)) {
-            case "GET " -> records.status(binding);
-            case "POST prepare" -> load.prepare(call.message(Decision.class));
-            case "POST decide" -> load.decide(call.message(Decision.class));
-            case "POST finish" -> load.finish(call.message(Decision.class));
-            default -> throw call.unknown();
+        PartsLoad own = new PartsLoad(binding, records, node);
+        own.begin();
+        return own.status();
+    }
+
+    private static Supplier<Object> change(Call call, String step, Load names, PartsLoad load) throws IOException {
+        if (step.equals("GET")) {
+            return load::status;
+        }
+        if (step.equals("POST prepare")) {
+            Share share = call.message(Share.class);
+            return () -> {
+                load.prepare(share);
+                return load.status();
+            };
+        }
+        Decision decision = call.message(Decision.class);
+        if (step.equals("POST decide")) {
+            return () -> load.decide(decision);
+        }
+        Doubt doubt = call.jsonParameter("doubt", Doubt.class);
+        return () -> {
+            load.finish(decision, doubt);
+            LOG.info("load {} into {} is {}", names.id(), names.table(), decision.commit() ? "published" : "aborted");
+            return load.status();
         };
     }
 
-    private static void authenticate(ClickHouse node) {
-        node.query("SELECT 1");
-    }
-
-    private static void authorize(ClickHouse node, TableName table) {
-        if (!node.value("CHECK GRANT INSERT ON " + table.sql()).equals("1")) {
+    private StagedPart receive(PartsLoad load, Call call) throws IOException {
+        if (call.path().size() != 5) {
+            throw call.unknown();
+        }
+        if (!uploads.tryAcquire()) {
             throw new HttpException(
-                    HttpException.FORBIDDEN, "the user '" + node.account().user() + "' may not insert into this table");
+                    HttpException.BUSY, limits.maxUploads() + " uploads are running, which is its limit");
+        }
+        try {
+            StagedPart part = load.receive(
+                    Names.token(call.path().get(4)),
+                    call.jsonParameter("content", Shipment.class),
+                    call.body(),
+                    limits);
+            metrics.received(part);
+            return part;
+        } finally {
+            uploads.release();
         }
     }
 }

@@ -3,9 +3,10 @@ package io.sluice.receive;
 import com.sun.nio.file.ExtendedOpenOption;
 import io.sluice.core.SluiceException;
 import io.sluice.core.bytes.Digest;
-import io.sluice.core.commit.Names;
+import io.sluice.core.client.HttpException;
 import io.sluice.core.durable.DurableFiles;
 import io.sluice.core.part.PartSink;
+import io.sluice.core.protocol.Names;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -36,6 +37,8 @@ final class DirectorySink implements PartSink, Closeable {
     private static final Deque<ByteBuffer> SPARE_BUFFERS = new ConcurrentLinkedDeque<>();
 
     private final Path directory;
+    private final Limits limits;
+    private final FileStore store;
     private final List<Path> files = new ArrayList<>();
     private final ByteBuffer buffer;
     private @Nullable FileChannel open;
@@ -43,9 +46,10 @@ final class DirectorySink implements PartSink, Closeable {
     private boolean direct;
     private long bytes;
 
-    DirectorySink(Path directory) throws IOException {
+    DirectorySink(Path directory, Limits limits) throws IOException {
         this.directory = directory;
-        FileStore store = Files.getFileStore(directory);
+        this.limits = limits;
+        this.store = Files.getFileStore(directory);
         this.directAllowed = DIRECT_FILE_SYSTEMS.contains(store.type()) && ALIGNMENT % store.getBlockSize() == 0;
         ByteBuffer spare = SPARE_BUFFERS.poll();
         this.buffer = spare != null
@@ -70,10 +74,14 @@ final class DirectorySink implements PartSink, Closeable {
             buffer.put(data, from + done, step);
             done += step;
             if (!buffer.hasRemaining()) {
+                checkRoom();
                 flush();
             }
         }
         bytes += length;
+        if (bytes > limits.maxPartBytes()) {
+            throw new SluiceException("a part is over this service's limit of " + limits.maxPartBytes() + " bytes");
+        }
     }
 
     @Override
@@ -84,6 +92,13 @@ final class DirectorySink implements PartSink, Closeable {
             }
         }
         open = null;
+    }
+
+    void checkRoom() throws IOException {
+        if (store.getUsableSpace() < limits.minFreeBytes()) {
+            throw new HttpException(
+                    HttpException.BUSY, "the node's disk has less than " + (limits.minFreeBytes() >> 20) + " MiB free");
+        }
     }
 
     /** Syncs at the end, so that the file system can commit the files together. */

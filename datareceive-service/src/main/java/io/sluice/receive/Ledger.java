@@ -1,7 +1,6 @@
 package io.sluice.receive;
 
 import io.sluice.core.SluiceException;
-import io.sluice.core.commit.LoadStatus;
 import io.sluice.core.durable.DurableFiles;
 import java.io.Closeable;
 import java.io.IOException;
@@ -9,21 +8,18 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The directory of all loads' records, locked for this process. */
 final class Ledger implements Closeable {
-    private final Path loads;
+    private final Path runs;
     private final FileChannel lock;
-    /** Shared between loads by hash, so that their number is bounded. */
+    /** Shared between runs by hash, so that their number is bounded. */
     private final Object[] locks = Stream.generate(Object::new).limit(256).toArray();
 
     Ledger(Path directory) {
         try {
-            loads = Files.createDirectories(directory.toAbsolutePath().resolve("loads"));
+            runs = Files.createDirectories(directory.toAbsolutePath().resolve("runs"));
             DurableFiles.sync(directory);
             lock = FileChannel.open(directory.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             if (lock.tryLock() == null) {
@@ -34,21 +30,9 @@ final class Ledger implements Closeable {
         }
     }
 
-    /** A load's records, which may not exist yet. */
-    LoadRecords records(String loadId) {
-        return new LoadRecords(loads.resolve(loadId), locks[Math.floorMod(loadId.hashCode(), locks.length)]);
-    }
-
-    List<LoadStatus> statuses() throws IOException {
-        List<LoadStatus> statuses = new ArrayList<>();
-        for (Path directory : Staging.list(loads)) {
-            LoadRecords records = records(directory.getFileName().toString());
-            Optional<Binding> binding = records.binding();
-            if (binding.isPresent()) {
-                statuses.add(records.status(binding.get()));
-            }
-        }
-        return statuses;
+    /** A run's records, which may not exist yet. */
+    FileRecords records(String run) {
+        return new FileRecords(runs.resolve(run), locks[Math.floorMod(run.hashCode(), locks.length)]);
     }
 
     @Override

@@ -2,281 +2,339 @@ package io.sluice.receive;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sluice.core.Parallel;
-import io.sluice.core.bytes.Digest;
-import io.sluice.core.bytes.FileHasher;
-import io.sluice.core.client.Credentials;
-import io.sluice.core.client.HttpException;
+import io.sluice.core.SluiceException;
 import io.sluice.core.commit.CommitPendingException;
-import io.sluice.core.commit.Committer;
-import io.sluice.core.commit.Decision;
-import io.sluice.core.commit.Load;
-import io.sluice.core.commit.Names;
-import io.sluice.core.commit.ReceiveClient;
-import io.sluice.core.commit.StagedPart;
+import io.sluice.core.commit.Loads;
 import io.sluice.core.fixture.Cluster;
-import io.sluice.core.load.LoadPlan;
-import io.sluice.core.nativeformat.NativeReader;
-import io.sluice.core.part.PartSink;
-import io.sluice.core.part.PartWriter;
+import io.sluice.core.fixture.Proxy;
+import io.sluice.core.load.LoadRun;
+import io.sluice.core.protocol.Doubt;
+import io.sluice.core.protocol.Mode;
+import io.sluice.core.protocol.Route;
+import io.sluice.core.protocol.StagedPart;
 import io.sluice.core.sql.TableName;
-import io.sluice.core.table.TableDefinition;
-import io.sluice.core.type.DataType.IntegerType;
-import io.sluice.core.vector.Block;
-import io.sluice.core.vector.FixedVector;
-import io.sluice.sandbox.Sandbox;
+import io.sluice.sandbox.SandboxNode;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** The commit on both routes, with each node's SQL passing a proxy that can lose it. */
+@ParameterizedClass
+@EnumSource(Route.class)
 class CommitProtocolTest {
     private static final String ROWS = "SELECT number AS n FROM numbers(1000)";
+    private static final String MOVES = "(?s).*ALTER TABLE `db\\d+`.*(ATTACH PART|REPLACE).*|.*MOVE PARTITION.*";
+    private static final List<Proxy> proxies = new ArrayList<>();
     private static Receivers receivers;
     private static Cluster cluster;
 
+    @Parameter
+    Route route;
+
     private TableName table;
-    private LoadPlan plan;
-    private Committer committer;
-    private String id;
+    private Loader loader;
 
     @BeforeAll
     static void start() {
-        receivers = new Receivers(2);
+        receivers = new Receivers(new Cluster(2, (sandbox, node) -> {
+            proxies.add(new Proxy(request -> request.forward(node.url())));
+            return Map.of(
+                    "config.d",
+                    "<macros><sluice_http_url>" + proxies.get(node.shard() - 1).url() + "</sluice_http_url></macros>");
+        }));
         cluster = receivers.cluster;
+        restartReceivers();
     }
 
     @AfterAll
-    static void stop() throws IOException {
+    static void stop() {
         receivers.close();
+        proxies.forEach(Proxy::close);
     }
 
     @BeforeEach
-    void begin() {
+    void createTable() {
         table = cluster.create(
                 cluster.newDatabase(), "t", "(n UInt64) ENGINE = MergeTree PARTITION BY n % 3 ORDER BY n", "n");
-        plan = receivers.begin(table);
-        committer = plan.committer();
-        id = committer.load().id();
+        loader = receivers.loader(table).route(route).id("day").patience(Duration.ofMillis(200));
+    }
+
+    @AfterEach
+    void nothingIsLeft() {
+        heal();
+        assertThat(cluster.leftovers(table.database())).isEmpty();
     }
 
     @Test
-    void onlyTheCommittedAttemptOfARetriedTaskIsLoaded() throws IOException {
-        upload();
-        List<StagedPart> second = upload();
+    void onlyTheCommittedAttemptOfARetriedTaskIsLoaded() {
+        Loader.Uploaded run = loader.upload(ROWS);
+        List<StagedPart> second = loader.attempt(run.plan(), ROWS);
         assertThat(rows()).isZero();
-        committer.commit(second);
-        committer.commit(second);
+        run.committer().commit(second, "");
         assertThat(rows()).isEqualTo(1000);
-        assertThat(staged()).isEmpty();
     }
 
     @Test
     void identicalPartsOfTwoTasksAreBothLoaded() {
-        committer.commit(Stream.concat(upload().stream(), upload().stream()).toList());
+        loader.load(ROWS, ROWS);
         assertThat(rows()).isEqualTo(2000);
     }
 
     @Test
-    void anAbortBeatsALaterCommitAndLeavesNothing() throws IOException {
-        List<StagedPart> parts = upload();
-        assertThat(committer.settle().commit()).isFalse();
-        assertThatThrownBy(() -> committer.commit(parts)).hasMessageContaining("nothing was loaded");
-        assertThatThrownBy(this::upload).hasMessageContaining("takes no more parts");
+    void anAbortBeatsALaterCommitOrUpload() {
+        Loader.Uploaded run = loader.upload(ROWS);
+        assertThat(loader.loads().list()).extracting(Loads.Entry::state).containsExactly(Loads.State.OPEN);
+        assertThatThrownBy(() -> loader.loads().resume("day", Doubt.UNKNOWN)).hasMessageContaining("has not committed");
+        loader.loads().abort("day");
+        assertThatThrownBy(run::commit).hasMessageContaining("nothing was loaded");
+        assertThatThrownBy(() -> loader.attempt(run.plan(), ROWS)).hasMessageContaining("takes no more parts");
         assertThat(rows()).isZero();
-        assertThat(staged()).isEmpty();
     }
 
     @Test
-    void anyoneFinishesADecidedLoadAfterEverythingCrashed() throws IOException {
-        decideToCommit();
-        receivers.stop();
+    void aFinishedIdAddsNothingOnEitherRouteAndRefusesOtherInput() {
+        assertThat(loader.load(ROWS).repeated()).isFalse();
+        for (Route again : Route.values()) {
+            assertThat(loader.route(again)
+                            .load(ROWS + " WHERE n < 5", ROWS + " WHERE n >= 5")
+                            .repeated())
+                    .isTrue();
+        }
+        assertThatThrownBy(() -> loader.load(ROWS + " WHERE n > 0")).hasMessageContaining("other input");
+        assertThatThrownBy(() -> loader.loads().abort("day")).hasMessageContaining("has committed");
+        assertThat(rows()).isEqualTo(1000);
+    }
+
+    @Test
+    void ofTwoDriversWithOneIdExactlyOneLoads() {
+        List<Loader.Uploaded> runs = List.of(loader.upload(ROWS), loader.upload(ROWS));
+        assertThat(Parallel.map(runs, run -> run.commit().load().run()))
+                .hasSize(2)
+                .containsOnly(loader.loads().resume("day", Doubt.UNKNOWN).load().run());
+        assertThat(rows()).isEqualTo(1000);
+    }
+
+    @Test
+    void aRerunOrAnHourOfSilenceCleansUpARunThatNeverCommitted() {
+        loader.upload(ROWS);
+        loader.load(ROWS);
+        assertThat(cluster.leftovers(table.database())).isEmpty();
+        loader.id("dead").upload(ROWS);
+        loader.id("next").load(ROWS);
+        assertThat(cluster.leftovers(table.database())).isNotEmpty();
+        age("dead");
+        loader.id("").load(ROWS);
+        assertThat(rows()).isEqualTo(3000);
+    }
+
+    @Test
+    void aCommittedRunIsFinishedNotCleanedUp() {
+        cutOff(false, () -> loader.load(ROWS));
+        assertThat(loader.loads().list()).extracting(Loads.Entry::state).containsExactly(Loads.State.COMMITTED);
+        age("day");
+        loader.id("").load(ROWS);
+        assertThat(rows()).isEqualTo(2000);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anyoneFinishesALoadAfterEverythingCrashed(boolean arrived) {
+        cutOff(arrived, () -> loader.load(ROWS));
         cluster.restart();
-        receivers.start();
-        Load stored = new ReceiveClient(committer.node(1).url(), cluster.entry().account())
-                .status(id)
-                .load();
-        assertThat(new Committer(stored, cluster.entry().account()).settle().rows())
-                .isEqualTo(1000);
+        restartReceivers();
+        loader.patience(Duration.ofSeconds(20));
+        Parallel.forEach(
+                List.of(1, 2),
+                unused -> assertThat(loader.loads()
+                                .resume("day", Doubt.UNKNOWN)
+                                .decision()
+                                .rows())
+                        .isEqualTo(1000));
         assertThat(rows()).isEqualTo(1000);
     }
 
-    @Test
-    void aCrashDuringTheAttachesNeitherLosesNorDoublesAPart() throws IOException {
-        List<StagedPart> own = decideToCommit().parts().stream()
-                .filter(part -> part.node() == 0)
-                .toList();
-        // The state after a crash: one part attached, one between the engine's two renames, one untouched.
-        Staging staging = new Staging(detached().getParent(), committer.load().run());
-        new LoadRecords(cluster.sandbox().node(1).directory().resolve("ledger/loads/" + id), this).markAttaching();
-        new Attacher(cluster.entry(), committer.load().table(), staging).attach(own.get(0), false);
-        String halfway = staging.name(own.get(1).upload());
-        Files.move(detached().resolve(halfway), detached().resolve("attaching_" + halfway));
-
-        committer.settle();
-        assertThat(rows()).isEqualTo(1000);
-        assertThat(staged()).isEmpty();
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRerunFinishesALoadWhoseTableHasSinceMerged(boolean arrived) {
+        cutOff(arrived, () -> loader.load(ROWS));
+        cluster.entry().execute("INSERT INTO " + table + " " + ROWS);
+        cluster.everywhere("OPTIMIZE TABLE " + table + "_local FINAL");
+        cluster.everywhere("SELECT sleep(1.1)"); // the node has then clearly been up for longer than the load
+        assertThat(loader.load(ROWS).repeated()).isTrue();
+        assertThat(rows()).isEqualTo(2000);
     }
 
     @Test
-    void racingFinishersAttachEachPartOnce() {
-        decideToCommit();
-        Parallel.forEach(List.of(1, 2, 3, 4), unused -> committer.settle());
-        assertThat(rows()).isEqualTo(1000);
+    void aMoveThatCannotBeJudgedWaitsForTheOperator() {
+        assumeTrue(route == Route.INSERT);
+        cutOff(false, () -> loader.load(ROWS));
+        cluster.restart();
+        cluster.entry().execute("INSERT INTO " + table + " " + ROWS);
+        cluster.everywhere("OPTIMIZE TABLE " + table + "_local FINAL");
+        assertThatThrownBy(() -> loader.loads().resume("day", Doubt.UNKNOWN)).hasMessageContaining("--in-doubt");
+        loader.loads().resume("day", Doubt.MISSING);
+        assertThat(rows()).isEqualTo(2000);
     }
 
     @Test
-    void aTableAlteredDuringTheLoadGetsNothing() throws IOException {
-        List<StagedPart> parts = upload();
-        cluster.nodes().get(1).execute("ALTER TABLE " + table + "_local ADD COLUMN m UInt8");
-        assertThatThrownBy(() -> committer.commit(parts))
+    void aTableAlteredOrDroppedDuringTheLoadGetsNothing() {
+        Loader.Uploaded run = loader.upload(ROWS);
+        cluster.everywhere("ALTER TABLE " + table + "_local ADD COLUMN m UInt8");
+        assertThatThrownBy(run::commit)
                 .hasMessageContaining("altered or replaced")
                 .hasMessageContaining("nothing was loaded");
-        assertThat(rows()).isZero();
-        assertThat(staged()).isEmpty();
+        Loader.Uploaded next = loader.upload(ROWS);
+        cluster.nodes().get(1).execute("DROP TABLE " + table + "_local SYNC");
+        assertThatThrownBy(next::commit)
+                .hasMessageContaining("there is no table")
+                .hasMessageContaining("nothing was loaded");
+        assertThat(cluster.entry().value("SELECT count() FROM " + table + "_local"))
+                .isEqualTo("0");
     }
 
     @Test
     void aTableAlteredAfterTheCommitPointKeepsTheLoadWaiting() {
-        decideToCommit();
+        cutOff(false, () -> loader.load(ROWS));
         cluster.entry().execute("ALTER TABLE " + table + "_local ADD COLUMN m UInt8");
-        assertThatThrownBy(committer::settle)
+        assertThatThrownBy(() -> loader.loads().resume("day", Doubt.UNKNOWN))
                 .isInstanceOf(CommitPendingException.class)
-                .hasMessageContaining("loads resume " + id);
+                .hasMessageContaining("undo that first");
         cluster.entry().execute("ALTER TABLE " + table + "_local DROP COLUMN m");
-        committer.settle();
+        loader.loads().resume("day", Doubt.UNKNOWN);
         assertThat(rows()).isEqualTo(1000);
     }
 
     @Test
-    void aPartDeletedBeforeTheCommitFailsIt() throws IOException {
-        List<StagedPart> parts = upload();
-        new Staging(detached().getParent(), committer.load().run())
-                .delete(parts.get(0).upload());
-        assertThatThrownBy(() -> committer.commit(parts)).hasMessageContaining("is missing");
-        assertThat(rows()).isZero();
-    }
-
-    @Test
-    void aLoadIdIsUsedOnce() {
-        committer.commit(upload());
-        assertThatThrownBy(() ->
-                        LoadPlan.create(cluster.entry(), table, id).committer().begin())
-                .hasMessageContaining("used before");
-        assertThat(rows()).isEqualTo(1000);
-    }
-
-    @Test
-    void aServiceOfAnotherNodeIsRecognised() {
-        List<Load.Participant> nodes = committer.load().nodes();
-        Load crossed = new Load(
-                "crossed",
-                Names.newToken(),
-                committer.load().table(),
-                List.of(new Load.Participant(
-                        nodes.get(0).identity(),
-                        nodes.get(1).receiveUrl(),
-                        nodes.get(0).tableVersion())));
-        assertThatThrownBy(() -> new Committer(crossed, cluster.entry().account()).begin())
-                .hasMessageContaining("belongs to the node");
-    }
-
-    @Test
-    void callersNeedClickHousesPasswordAndItsInsertGrant() {
-        String url = committer.node(0).url();
-        assertThatThrownBy(
-                        () -> new ReceiveClient(url, new Credentials(Sandbox.USER, "guess")).decide(id, Decision.ABORT))
-                .hasMessageContaining("refused the user")
-                .hasMessageNotContaining("guess");
-        assertThatThrownBy(() -> new ReceiveClient(
-                                url,
-                                new Credentials(
-                                        Sandbox.READER, cluster.sandbox().password()))
-                        .decide(id, Decision.ABORT))
-                .hasMessageContaining("may not insert");
-        assertThat(committer.node(0).status(id).decision()).isNull();
+    void anOverwriteReplacesItsPartitionsOnEveryShardAndNoOthers() {
+        loader.load(ROWS);
+        loader.id("").mode(Mode.OVERWRITE).load("SELECT arrayJoin([6000, 6006, 6004]) AS n");
+        assertThat(cluster.entry().values("SELECT (n % 3, count()) FROM " + table + " GROUP BY n % 3 ORDER BY 1"))
+                .containsExactly("(0,2)", "(1,1)", "(2,333)");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"../escape", "..", "/tmp/escape", "a/b", ".hidden", "a\0b"})
-    void noNameReachesOutsideTheUpload(String name) throws IOException {
-        assertThatThrownBy(() -> committer.node(0).upload(id, "0", 1, sink -> {
-                    sink.beginFile(name);
-                    sink.endFile(new FileHasher().digest());
-                }))
-                .hasMessageContaining("not a valid name");
-        assertThatThrownBy(() -> committer.node(0).upload(id, name, 1, sink -> {}))
-                .hasMessageContaining("not a valid partition id");
-        assertThatThrownBy(() -> committer.node(0).status(name)).isInstanceOf(HttpException.class);
-        assertThat(staged()).isEmpty();
+    @ValueSource(booleans = {false, true})
+    void aCutOffOverwriteLeavesWholePartitionsAndItsResumeKeepsLaterRows(boolean replaced) {
+        loader.id("").load(ROWS);
+        // Only the first shard gets rows, so the second's partitions are emptied.
+        cutOff(replaced, () -> loader.id("day").mode(Mode.OVERWRITE).load("SELECT arrayJoin([6000, 6002, 6004]) AS n"));
+        assertThat(cluster.entry().values("SELECT count() FROM " + table + "_local GROUP BY n % 3 ORDER BY n % 3"))
+                .containsExactly(replaced ? "1" : "167", "166", "167");
+        cluster.entry().execute("INSERT INTO " + table + " VALUES (9000), (9003)");
+        cluster.everywhere("OPTIMIZE TABLE " + table + "_local FINAL");
+        cluster.restart();
+        loader.loads().resume("day", Doubt.UNKNOWN);
+        assertThat(cluster.entry().value("SELECT arraySort(groupArray(n)) FROM " + table))
+                .isEqualTo(replaced ? "[6000,6002,6004,9000,9003]" : "[6000,6002,6004]");
     }
 
     @Test
-    void aFlippedByteIsCaughtAndTheUploadRepeated() throws IOException {
-        Block block = cluster.entry().read("SELECT toUInt64(6) AS n", "Native", NativeReader::readAll);
-        FixedVector partition = new FixedVector(IntegerType.UINT8);
-        partition.addZero();
-        PartWriter writer = new PartWriter(plan.layout(), block, new int[] {0}, List.of(partition), block.scalars());
-        AtomicInteger attempts = new AtomicInteger();
-        StagedPart part = committer.node(0).upload(id, "0", 1, sink -> {
-            boolean damage = attempts.incrementAndGet() == 1;
-            writer.write(0, 1, new PartSink() {
-                @Override
-                public void beginFile(String name) throws IOException {
-                    sink.beginFile(name);
-                }
-
-                @Override
-                public void write(byte[] bytes, int from, int length) throws IOException {
-                    bytes[from] ^= (byte) (damage ? 1 : 0);
-                    sink.write(bytes, from, length);
-                }
-
-                @Override
-                public void endFile(Digest digest) throws IOException {
-                    sink.endFile(digest);
-                }
-            });
+    void concurrentOverwritesNeverMix() {
+        List<Loader.Uploaded> runs = Stream.of(6000, 12000)
+                .map(base ->
+                        loader.id("").mode(Mode.OVERWRITE).upload("SELECT number + " + base + " AS n FROM numbers(60)"))
+                .toList();
+        List<Boolean> committed = Parallel.map(runs, run -> {
+            try {
+                return run.commit().decision().commit();
+            } catch (SluiceException e) {
+                assertThat(e).hasMessageContaining("nothing was loaded");
+                return false;
+            }
         });
-        assertThat(attempts).hasValue(2);
-        assertThat(staged()).hasSize(1);
-        committer.commit(List.of(part));
-        assertThat(cluster.entry().value("SELECT n FROM " + table)).isEqualTo("6");
+        assertThat(committed).contains(true);
+        assertThat(cluster.entry().value("SELECT (count(), max(n) - min(n)) FROM " + table))
+                .isEqualTo("(60,59)");
     }
 
-    private Decision decideToCommit() {
-        Decision commit = new Decision(true, upload());
-        committer.node(0).prepare(id, commit);
-        committer.node(1).prepare(id, commit);
-        return committer.node(0).decide(id, commit);
+    @Test
+    void anOverwriteNeedsAWordOnTheRowsOfViews() {
+        cluster.everywhere(
+                "CREATE MATERIALIZED VIEW %s_v ENGINE = MergeTree PARTITION BY n %% 3 ORDER BY n AS SELECT n FROM %1$s_local"
+                        .formatted(table));
+        String inView = "SELECT count() FROM cluster(sandbox, " + table + "_v)";
+        loader.id("").load(ROWS);
+        assertThatThrownBy(() -> loader.mode(Mode.OVERWRITE).load(ROWS)).hasMessageContaining("--view-rows");
+        loader.mode(Mode.OVERWRITE_KEEPING_VIEW_ROWS).load(ROWS);
+        assertThat(cluster.entry().value(inView)).isEqualTo("2000");
+        loader.mode(Mode.OVERWRITE_REPLACING_VIEW_ROWS).load(ROWS);
+        assertThat(cluster.entry().value(inView)).isEqualTo("1000");
+        assertThat(rows()).isEqualTo(1000);
     }
 
-    private List<StagedPart> upload() {
-        return receivers.upload(plan, ROWS, 1 << 30);
+    @Test
+    void aLoadWaitsWhileItsTableHasTooManyParts() {
+        cluster.everywhere("ALTER TABLE " + table + "_local MODIFY SETTING parts_to_throw_insert = 3");
+        cluster.everywhere("SYSTEM STOP MERGES " + table + "_local");
+        loader.id("").load(ROWS);
+        loader.load(ROWS);
+        assertThatThrownBy(() -> loader.load(ROWS))
+                .hasMessageContaining("too many parts")
+                .hasMessageContaining("nothing was loaded");
+        CompletableFuture<LoadRun.Report> waiting =
+                Parallel.start(() -> loader.patience(Duration.ofMinutes(1)).load(ROWS));
+        cluster.everywhere("SYSTEM START MERGES " + table + "_local");
+        cluster.everywhere("OPTIMIZE TABLE " + table + "_local FINAL");
+        Parallel.await(waiting);
+        assertThat(rows()).isEqualTo(3000);
+    }
+
+    /** Each node goes silent at its first move into the table, which it has or has not carried out. */
+    private void cutOff(boolean arrives, Runnable load) {
+        for (SandboxNode node : cluster.sandbox().nodes()) {
+            AtomicBoolean silent = new AtomicBoolean();
+            proxies.get(node.shard() - 1).script(request -> {
+                boolean move = request.text().matches(MOVES);
+                if (!silent.get() && (!move || arrives)) {
+                    Proxy.Reply reply = request.forward(node.url());
+                    if (!move) {
+                        return reply;
+                    }
+                }
+                silent.set(true);
+                throw new IOException("cut off");
+            });
+        }
+        assertThatThrownBy(load::run)
+                .isInstanceOf(CommitPendingException.class)
+                .hasMessageContaining("loads resume day");
+        heal();
+    }
+
+    private static void heal() {
+        cluster.sandbox()
+                .nodes()
+                .forEach(node -> proxies.get(node.shard() - 1).script(request -> request.forward(node.url())));
+    }
+
+    private static void restartReceivers() {
+        receivers.start(node -> proxies.get(node.shard() - 1).url(), Limits.DEFAULT);
+    }
+
+    private void age(String id) {
+        cluster.everywhere("ALTER TABLE sluice.loads UPDATE time = time - 4000 WHERE id = '" + id
+                + "' SETTINGS mutations_sync = 1");
     }
 
     private long rows() {
         return Long.parseLong(cluster.entry().value("SELECT count() FROM " + table));
-    }
-
-    private Path detached() {
-        return Path.of(
-                TableDefinition.read(cluster.entry(), committer.load().table())
-                        .dataPaths()
-                        .get(0),
-                "detached");
-    }
-
-    private List<Path> staged() throws IOException {
-        return Staging.list(detached());
     }
 }

@@ -1,12 +1,11 @@
 package io.sluice.receive;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.core.fixture.Cluster;
 import io.sluice.core.fixture.RandomTable;
 import io.sluice.core.fixture.SameTable;
-import io.sluice.core.load.LoadPlan;
+import io.sluice.core.protocol.Route;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
 import java.io.IOException;
@@ -18,8 +17,6 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class LoadEqualsInsertTest {
     private static Receivers receivers;
@@ -46,10 +43,9 @@ class LoadEqualsInsertTest {
             SameTable pair = SameTable.create(cluster, table.definition(), table.shardingKey(), table.keyColumns());
             tables.put(seed, pair);
             cluster.everywhere("SYSTEM STOP MERGES " + pair.loaded() + "_local");
+            Route route = seed % 4 == 3 ? Route.INSERT : Route.PARTS;
             replaying(seed, () -> {
-                LoadPlan plan = receivers.begin(pair.loaded());
-                plan.committer()
-                        .commit(receivers.upload(plan, table.rows() + " SETTINGS max_block_size = 15000", 1 << 20));
+                receivers.load(pair.loaded(), table.rows() + " SETTINGS max_block_size = 1500", route, 1 << 20);
                 cluster.entry().execute("INSERT INTO " + pair.inserted() + " " + table.rows());
                 pair.checkOrder();
                 pair.check();
@@ -123,40 +119,6 @@ class LoadEqualsInsertTest {
         assertThat(Files.readAllBytes(part.resolve("a.bin"))[16]).isEqualTo((byte) 0x82);
         assertThat(Files.readAllBytes(part.resolve("b.bin"))[16]).isEqualTo((byte) 0x90);
         assertThat(Files.readAllBytes(part.resolve("c.bin"))[16]).isEqualTo((byte) 0x02);
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
-            (n Int8) ENGINE = ReplacingMergeTree ORDER BY n | the engine ReplacingMergeTree
-            (n Int8) ENGINE = MergeTree ORDER BY n DESC SETTINGS allow_experimental_reverse_key = 1 | a descending key
-            (n Int8, m Int8) ENGINE = MergeTree ORDER BY (n, m DESC) SETTINGS allow_experimental_reverse_key = 1 | a descending key
-            (n Int8, d Date) ENGINE = MergeTree ORDER BY n TTL d + 1 | a TTL
-            (n Int8, d Date, s String TTL d + 1) ENGINE = MergeTree ORDER BY n | a column TTL
-            (n Int8, INDEX i n TYPE minmax) ENGINE = MergeTree ORDER BY n | a skip index
-            (n Int8, PROJECTION p (SELECT sum(n))) ENGINE = MergeTree ORDER BY n | a projection
-            (n Int8, CONSTRAINT c CHECK n > 0) ENGINE = MergeTree ORDER BY n | a constraint
-            (n Int8, m Int8 MATERIALIZED n) ENGINE = MergeTree ORDER BY n | the MATERIALIZED column m
-            (n Int8, t Tuple(Int8, Int8)) ENGINE = MergeTree ORDER BY n | column t: the type Tuple
-            (n Int8, s LowCardinality(Nullable(String))) ENGINE = MergeTree ORDER BY n | the column s of type
-            (n Int8, x Nested(a Int8)) ENGINE = MergeTree ORDER BY n | the Nested column x.a
-            (n Int8, a Array(Int8)) ENGINE = MergeTree ORDER BY a | the key a
-            (n Int8, m Nullable(Int8)) ENGINE = MergeTree PARTITION BY m ORDER BY n SETTINGS allow_nullable_key = 1 | a partition key that reads
-            """)
-    void whatIsNotSupportedYetIsRefused(String definition, String reason) {
-        TableName table = cluster.create(cluster.newDatabase(), "t", definition, "n");
-        assertThatThrownBy(() -> receivers.begin(table))
-                .hasMessageContaining(reason)
-                .hasMessageContaining("yet");
-    }
-
-    @Test
-    void aMaterializedViewOnAnyShardIsRefused() {
-        TableName table = cluster.create(cluster.newDatabase(), "t", "(n Int8) ENGINE = MergeTree ORDER BY n", "n");
-        cluster.nodes()
-                .get(2)
-                .execute("CREATE MATERIALIZED VIEW %s_view ENGINE = Memory AS SELECT n FROM %1$s_local"
-                        .formatted(table));
-        assertThatThrownBy(() -> receivers.begin(table)).hasMessageContaining("materialized views [t_view]");
     }
 
     private static void replaying(long seed, Runnable check) {

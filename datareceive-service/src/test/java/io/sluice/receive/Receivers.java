@@ -1,70 +1,72 @@
 package io.sluice.receive;
 
-import io.sluice.core.commit.Names;
-import io.sluice.core.commit.StagedPart;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.sluice.core.fixture.Cluster;
-import io.sluice.core.load.LoadPlan;
-import io.sluice.core.load.TaskLoader;
-import io.sluice.core.nativeformat.NativeReader;
+import io.sluice.core.protocol.Route;
 import io.sluice.core.sql.TableName;
 import io.sluice.sandbox.SandboxNode;
 import io.sluice.service.HttpService;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** A cluster with a DataReceive in this process beside each node, and a loader that feeds it from a query. */
 final class Receivers implements AutoCloseable {
     final Cluster cluster;
-    private final List<DataReceive> receivers = new ArrayList<>();
-    private final List<HttpService> services = new ArrayList<>();
+    private final List<AutoCloseable> running = new ArrayList<>();
 
     Receivers(int shards) {
-        cluster = new Cluster(shards);
-        start();
+        this(new Cluster(shards));
     }
 
-    LoadPlan begin(TableName table) {
-        LoadPlan plan = LoadPlan.create(cluster.entry(), table, Names.newToken());
-        plan.committer().begin();
-        return plan;
+    Receivers(Cluster cluster) {
+        this.cluster = cluster;
+        start(SandboxNode::url, Limits.DEFAULT);
     }
 
-    /** One task's attempt. */
-    List<StagedPart> upload(LoadPlan plan, String rows, long bufferBytes) {
-        TaskLoader task = new TaskLoader(plan, 0, bufferBytes);
-        return cluster.entry().read(rows, "Native", in -> {
-            NativeReader reader = new NativeReader(in, task.block());
-            for (int before = 0; reader.next(); before = task.block().rows()) {
-                task.rowsAdded(task.block().rows() - before);
+    /** @param nodeUrl where each service finds its node */
+    void start(Function<SandboxNode, String> nodeUrl, Limits limits) {
+        stop();
+        for (SandboxNode node : cluster.sandbox().nodes()) {
+            DataReceive receiver =
+                    new DataReceive(nodeUrl.apply(node), node.directory().resolve("ledger"), limits);
+            running.addAll(List.of(new HttpService(node.receivePort(), receiver), receiver));
+        }
+    }
+
+    void stop() {
+        try {
+            for (AutoCloseable service : running) {
+                service.close();
             }
-            return task.finish();
-        });
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+        running.clear();
+    }
+
+    Loader loader(TableName table) {
+        return new Loader(cluster.entry(), table);
     }
 
     void load(TableName table, String rows) {
-        LoadPlan plan = begin(table);
-        plan.committer().commit(upload(plan, rows, 1L << 30));
+        load(table, rows, Route.PARTS, 1 << 30);
     }
 
-    void start() {
-        for (SandboxNode node : cluster.sandbox().nodes()) {
-            receivers.add(new DataReceive(node.url(), node.directory().resolve("ledger")));
-            services.add(new HttpService("127.0.0.1", node.receivePort(), receivers.get(receivers.size() - 1)));
-        }
-    }
-
-    void stop() throws IOException {
-        services.forEach(HttpService::close);
-        for (DataReceive receiver : receivers) {
-            receiver.close();
-        }
-        services.clear();
-        receivers.clear();
+    void load(TableName table, String rows, Route route, long bufferBytes) {
+        assertThat(loader(table)
+                        .route(route)
+                        .buffer(bufferBytes)
+                        .load(rows)
+                        .outcome()
+                        .load()
+                        .route())
+                .isEqualTo(route);
     }
 
     @Override
-    public void close() throws IOException {
+    public void close() {
         stop();
         cluster.close();
     }

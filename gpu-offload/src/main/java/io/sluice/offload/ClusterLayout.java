@@ -34,6 +34,9 @@ record ClusterLayout(Dataset dataset, String ownNode, List<Shard> shards, String
         List<ResultRow> checked = check.isEmpty() ? List.of() : reader.query(check);
         Topology topology = Topology.discover(reader, dataset.table());
 
+        if (topology.shards().stream().anyMatch(shard -> shard.replicas().size() > 1)) {
+            throw new SluiceException("the cluster " + cluster + " has replicas, which a dataset does not support yet");
+        }
         String placement = topology.nodes().size() == 1 ? "" : placement(reader, topology, dataset);
         List<Shard> shards = IntStream.range(0, topology.nodes().size())
                 .mapToObj(i -> new Shard(

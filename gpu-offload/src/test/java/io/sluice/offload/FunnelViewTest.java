@@ -249,7 +249,6 @@ class FunnelViewTest {
 
     private static HttpService startSidecar(SandboxNode node) {
         return new HttpService(
-                "127.0.0.1",
                 node.offloadPort(),
                 new Sidecar(
                         cluster.entry().at(node.url()),

@@ -1,8 +1,10 @@
 package io.sluice.spark.job;
 
 import io.sluice.command.FileFormat;
+import io.sluice.core.Json;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.HttpException;
+import io.sluice.spark.run.SparkInput;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 record InputFile(
         URI uri,
         long sizeBytes,
+        long modifiedMillis,
         FileFormat format,
         @Nullable String partitionRoot) implements Serializable {
 
@@ -53,13 +56,22 @@ record InputFile(
         return List.copyOf(files.values());
     }
 
+    /** The same for the same files, unchanged, in any order. */
+    static String digest(List<InputFile> files) {
+        return "files "
+                + Json.digest(files.stream()
+                        .map(file -> file.uri + " " + file.sizeBytes + " " + file.modifiedMillis)
+                        .sorted()
+                        .toList());
+    }
+
     Path path() {
         return new Path(uri);
     }
 
     /** A failure while a file was read. One that came from a server is not the file's. */
     static SluiceException failure(URI file, Exception cause) {
-        SluiceException reason = LoadJob.explain(cause);
+        SluiceException reason = SparkInput.explain(cause);
         return reason instanceof HttpException
                 ? reason
                 : new SluiceException(display(file) + ": " + reason.getMessage(), cause);
@@ -81,6 +93,7 @@ record InputFile(
             found.add(new InputFile(
                     path.toUri(),
                     entry.getLen(),
+                    entry.getModificationTime(),
                     format == null ? FileFormat.ofName(display(path.toUri())) : format,
                     root));
             return;

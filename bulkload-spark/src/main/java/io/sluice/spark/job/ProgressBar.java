@@ -11,19 +11,16 @@ import org.apache.hadoop.fs.FileSystem;
 final class ProgressBar implements AutoCloseable {
     private static final int WIDTH = 40;
 
-    private final long totalBytes;
+    private long totalBytes;
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     private boolean shown;
 
-    ProgressBar(long totalBytes) {
-        this.totalBytes = Math.max(1, totalBytes);
-    }
-
-    synchronized void start() {
+    synchronized void start(long inputBytes) {
+        totalBytes = Math.max(1, inputBytes);
         shown = true;
         long before = bytesRead();
         var unused = timer.scheduleAtFixedRate(
-                () -> draw(Math.min(totalBytes, bytesRead() - before)), 0, 250, TimeUnit.MILLISECONDS);
+                () -> draw(Math.min(inputBytes, bytesRead() - before)), 0, 250, TimeUnit.MILLISECONDS);
     }
 
     @Override

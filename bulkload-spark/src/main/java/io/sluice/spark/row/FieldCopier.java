@@ -1,12 +1,14 @@
 package io.sluice.spark.row;
 
 import io.sluice.core.value.ListWriter;
+import io.sluice.core.value.TupleWriter;
 import io.sluice.core.value.ValueWriter;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
@@ -15,6 +17,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 
@@ -49,6 +52,9 @@ final class FieldCopier {
         if (!writer.accepts(reading.kind)) {
             return Optional.empty();
         }
+        if (type instanceof StructType struct) {
+            return struct(struct, (TupleWriter) writer);
+        }
         List<DataType> inner = type instanceof MapType map
                 ? List.of(map.keyType(), map.valueType())
                 : type instanceof ArrayType array ? List.of(array.elementType()) : List.of();
@@ -59,6 +65,23 @@ final class FieldCopier {
         return children.length == inner.size()
                 ? Optional.of(new FieldCopier(reading, type, writer, children))
                 : Optional.empty();
+    }
+
+    /** The children are in the order of the struct's fields. */
+    private static Optional<FieldCopier> struct(StructType struct, TupleWriter writer) {
+        return writer.elementsFor(List.of(struct.fieldNames()))
+                .map(elements -> IntStream.range(0, elements.size())
+                        .mapToObj(i -> of(struct.fields()[i].dataType(), elements.get(i)))
+                        .flatMap(Optional::stream)
+                        .toArray(FieldCopier[]::new))
+                .filter(children -> children.length == struct.size())
+                .map(children -> new FieldCopier(Reading.STRUCT, struct, writer, children));
+    }
+
+    private void addStruct(InternalRow fields) {
+        for (int i = 0; i < children.length; i++) {
+            children[i].copy(fields, i);
+        }
     }
 
     void copy(SpecializedGetters source, int at) {
@@ -85,6 +108,7 @@ final class FieldCopier {
             case BINARY -> addBytes(source.getBinary(at));
             case ARRAY -> addArray(source.getArray(at));
             case MAP -> addMap(source.getMap(at));
+            case STRUCT -> addStruct(source.getStruct(at, children.length));
             case NULL -> writer.addNull();
         }
     }

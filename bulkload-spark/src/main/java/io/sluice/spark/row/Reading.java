@@ -21,6 +21,7 @@ public enum Reading {
     BINARY(ValueKind.TEXT),
     ARRAY(ValueKind.ARRAY),
     MAP(ValueKind.MAP),
+    STRUCT(ValueKind.TUPLE),
     NULL(ValueKind.TEXT),
 
     // Parquet types that Spark lacks, read as its long.
@@ -53,6 +54,7 @@ public enum Reading {
                     case "binary" -> BINARY;
                     case "array" -> ARRAY;
                     case "map" -> MAP;
+                    case "struct" -> STRUCT;
                     case "void" -> NULL;
                     default -> null;
                 });

@@ -2,8 +2,6 @@ package io.sluice.spark.row;
 
 import io.sluice.core.SluiceException;
 import io.sluice.core.load.ColumnInputs;
-import io.sluice.core.load.LoadPlan;
-import io.sluice.core.load.TaskLoader;
 import io.sluice.core.value.ValueException;
 import io.sluice.core.value.ValueWriter;
 import java.util.List;
@@ -16,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Feeds a task with Spark data of one schema, whose fields are matched to the table's columns by name. */
 public final class RowCopier {
-    private final TaskLoader task;
+
     private final ColumnInputs inputs;
     /** For each column, its field, or -1. */
     private final int[] fields;
@@ -29,22 +27,20 @@ public final class RowCopier {
      *
      * @param readings for the fields that hold something else than their Spark type says
      */
-    public RowCopier(LoadPlan plan, TaskLoader task, StructType schema, Map<String, Reading> readings) {
-        this.task = task;
-        this.inputs = new ColumnInputs(plan, task.block());
+    public RowCopier(ColumnInputs inputs, StructType schema, Map<String, Reading> readings) {
+        this.inputs = inputs;
         this.fields = inputs.matcher().sources(List.of(schema.fieldNames()));
         this.copiers = new FieldCopier[fields.length];
         for (int column = 0; column < fields.length; column++) {
-            if (fields[column] < 0) {
-                inputs.checkOmittable(column);
-            } else {
+            if (fields[column] >= 0) {
                 StructField field = schema.fields()[fields[column]];
                 copiers[column] = copier(column, field, readings.get(field.name()));
             }
         }
     }
 
-    public void add(InternalRow row) {
+    /** Returns the number of rows added. */
+    public int add(InternalRow row) {
         int column = 0;
         try {
             for (; column < fields.length; column++) {
@@ -57,11 +53,11 @@ public final class RowCopier {
         } catch (ValueException e) {
             throw inputs.failure(column, e);
         }
-        task.rowsAdded(1);
+        return 1;
     }
 
     /** Copies column by column, without making rows. */
-    public void add(ColumnarBatch batch) {
+    public int add(ColumnarBatch batch) {
         int column = 0;
         try {
             for (; column < fields.length; column++) {
@@ -76,7 +72,7 @@ public final class RowCopier {
         } catch (ValueException e) {
             throw inputs.failure(column, e);
         }
-        task.rowsAdded(batch.numRows());
+        return batch.numRows();
     }
 
     private FieldCopier copier(int column, StructField field, @Nullable Reading reading) {

@@ -1,36 +1,82 @@
 package io.sluice.spark.sink;
 
 import io.sluice.command.ConnectionOptions;
+import io.sluice.command.LoadFlags;
+import io.sluice.command.LoadSummary;
+import io.sluice.command.Timing;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
-import io.sluice.core.commit.Names;
-import io.sluice.core.sql.TableName;
+import io.sluice.core.load.LoadRun;
+import io.sluice.core.plan.LoadSettings;
+import io.sluice.spark.run.FrameScan;
+import io.sluice.spark.run.SparkInput;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The sink's options. One that it does not know is an error, since it may be a misspelt one that matters. */
-record SinkOptions(ClickHouse entry, TableName table, String loadId) {
-    private static final List<String> KNOWN = List.of("url", "table", "user", "password", "load-id");
+/** The options of a write, by name in lower case. */
+record SinkOptions(Map<String, String> given) {
+    private static final Logger LOG = LoggerFactory.getLogger(SinkOptions.class);
+    private static final List<String> CONNECTION = List.of("url", "user", "password");
 
-    static SinkOptions parse(Map<String, String> given) {
-        Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        options.putAll(given);
-        for (String name : options.keySet()) {
-            if (!KNOWN.contains(name.toLowerCase(Locale.ROOT))) {
-                throw new SluiceException(
-                        "the sluice format has no option " + name + "; it has " + String.join(", ", KNOWN));
-            }
+    /** Spark passes its own options on. */
+    private static final List<String> SPARKS = List.of("checkpointlocation", "queryname", "partitionoverwritemode");
+
+    static SinkOptions of(Map<String, String> options) {
+        return new SinkOptions(Map.of()).with(options);
+    }
+
+    SinkOptions with(Map<String, String> more) {
+        Map<String, String> all = new TreeMap<>(given);
+        more.forEach((name, value) -> all.put(name.toLowerCase(Locale.ROOT), value));
+        return new SinkOptions(all);
+    }
+
+    LoadFlags flags() {
+        Map<String, String> own = new TreeMap<>(given);
+        own.keySet().removeIf(name -> CONNECTION.contains(name) || SPARKS.contains(name));
+        return LoadFlags.parse(own);
+    }
+
+    ClickHouse entry() {
+        return ConnectionOptions.resolve(given.get("url"), given.get("user"), given.get("password"))
+                .orElseThrow(() -> new SluiceException("the sluice format needs the option url"));
+    }
+
+    /** @param digest if something else than the rows tells this input from another */
+    void load(Dataset<Row> data, Optional<String> digest) {
+        LoadFlags flags = flags();
+        LoadSettings settings = flags.settings(entry());
+        Supplier<Timing> clock = Timing.start();
+        LoadRun run = new LoadRun(settings);
+        FrameScan scan = FrameScan.ofQuery(data);
+        LoadRun.Report report = run.run(new SparkInput(
+                JavaSparkContext.fromSparkContext(scan.items().context()),
+                List.of(scan),
+                digest,
+                Optional.ofNullable(flags.stageDirectory)));
+        String summary = LoadSummary.of(settings.table(), report, clock.get()).text();
+        // Spark shows only warnings by default, and these are what a user would want to know.
+        if (report.repeated()
+                || !report.outcome().warnings().isEmpty()
+                || (!report.reason().isEmpty() && settings.route().isEmpty())) {
+            LOG.warn(summary);
+        } else {
+            LOG.info(summary);
         }
-        String table = options.get("table");
-        if (table == null) {
-            throw new SluiceException("the sluice format needs the option table");
-        }
-        return new SinkOptions(
-                ConnectionOptions.resolve(options.get("url"), options.get("user"), options.get("password"))
-                        .orElseThrow(() -> new SluiceException("the sluice format needs the option url")),
-                TableName.parse(table),
-                options.getOrDefault("load-id", Names.newToken()));
+    }
+
+    /** Spark prints a write in its plans. */
+    @Override
+    public String toString() {
+        return "sluice " + given.get("table");
     }
 }

@@ -1,24 +1,28 @@
 package io.sluice.spark.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.SluiceException;
-import io.sluice.core.load.LoadPlan;
+import io.sluice.core.plan.LoadSettings;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
-import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import java.util.Optional;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TableProvider;
 import org.apache.spark.sql.connector.expressions.Transform;
-import org.apache.spark.sql.connector.write.BatchWrite;
-import org.apache.spark.sql.connector.write.LogicalWriteInfo;
-import org.apache.spark.sql.connector.write.Write;
-import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.execution.streaming.Sink;
 import org.apache.spark.sql.sources.DataSourceRegister;
+import org.apache.spark.sql.sources.StreamSinkProvider;
+import org.apache.spark.sql.streaming.OutputMode;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** {@code df.write.format("sluice")}. */
-public final class SluiceSource implements TableProvider, DataSourceRegister {
+/** {@code df.write.format("sluice")} and {@code df.writeStream.format("sluice")}. */
+public final class SluiceSource implements TableProvider, StreamSinkProvider, DataSourceRegister {
     @Override
     public String shortName() {
         return "sluice";
@@ -36,41 +40,45 @@ public final class SluiceSource implements TableProvider, DataSourceRegister {
 
     @Override
     public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> properties) {
-        return new Target(SinkOptions.parse(properties), schema);
+        return new SluiceTable(SinkOptions.of(properties), schema);
     }
 
-    /** Takes the DataFrame's own schema, so that Spark casts nothing: its casts can wrap a value or make it NULL. */
-    private record Target(SinkOptions options, StructType input) implements SupportsWrite {
-        @Override
-        public String name() {
-            return options.table().toString();
+    @Override
+    public Sink createSink(
+            SQLContext context,
+            scala.collection.immutable.Map<String, String> parameters,
+            scala.collection.Seq<String> partitionColumns,
+            OutputMode mode) {
+        Map<String, String> given = new HashMap<>();
+        for (var each = parameters.iterator(); each.hasNext(); ) {
+            var option = each.next();
+            given.put(option._1(), option._2());
         }
-
-        @Override
-        public StructType schema() {
-            return input;
+        SinkOptions options = SinkOptions.of(given);
+        LoadSettings settings = options.flags().settings(options.entry());
+        if (!settings.loadId().isEmpty()
+                || (mode.equals(OutputMode.Complete()) && !settings.mode().overwrites())) {
+            throw new SluiceException(
+                    "a stream takes no load-id, and its complete output needs the option mode = overwrite-partitions");
         }
-
-        @Override
-        public Set<TableCapability> capabilities() {
-            return Set.of(TableCapability.BATCH_WRITE, TableCapability.ACCEPT_ANY_SCHEMA);
-        }
-
-        @Override
-        public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-            return new Append(options, info.schema());
-        }
+        return new Batches(options);
     }
 
-    private record Append(SinkOptions options, StructType input) implements WriteBuilder, Write {
-        @Override
-        public Write build() {
-            return this;
-        }
+    /** The same method as Scala 2.13, and so Spark 4, declares it. */
+    public Sink createSink(
+            SQLContext context,
+            scala.collection.immutable.Map<String, String> parameters,
+            scala.collection.immutable.Seq<String> partitionColumns,
+            OutputMode mode) {
+        return createSink(context, parameters, (scala.collection.Seq<String>) partitionColumns, mode);
+    }
 
+    /** Each batch is a load named after the checkpoint's query and the batch, which Spark repeats with the same input. */
+    private record Batches(SinkOptions options) implements Sink {
         @Override
-        public BatchWrite toBatch() {
-            return new SluiceBatchWrite(LoadPlan.create(options.entry(), options.table(), options.loadId()), input);
+        public void addBatch(long batch, Dataset<Row> data) {
+            String query = SparkContext.getOrCreate().getLocalProperty("sql.streaming.queryId");
+            options.with(Map.of("load-id", requireNonNull(query) + "-" + batch)).load(data, Optional.of("batch"));
         }
     }
 }

@@ -30,9 +30,9 @@ public final class CsvFile {
     private final TaskLoader task;
     private final ColumnInputs inputs;
 
-    public CsvFile(TaskLoader task, ColumnInputs inputs) {
+    public CsvFile(TaskLoader task) {
         this.task = task;
-        this.inputs = inputs;
+        this.inputs = task.inputs();
     }
 
     public void load(InputStream bytes) throws IOException {

@@ -8,11 +8,13 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.HttpException;
 import io.sluice.core.load.ColumnInputs;
+import io.sluice.core.load.ColumnMatcher;
 import io.sluice.core.load.TaskLoader;
 import io.sluice.core.value.ValueException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.BitSet;
 
 /** Loads one file of JSON objects: one after another, as in JSON Lines, or in an array. */
 public final class JsonFile {
@@ -23,10 +25,12 @@ public final class JsonFile {
     private final TaskLoader task;
     private final ColumnInputs inputs;
     private final boolean[] given;
+    private final BitSet everGiven = new BitSet();
+    private boolean hasRows;
 
-    public JsonFile(TaskLoader task, ColumnInputs inputs) {
+    public JsonFile(TaskLoader task) {
         this.task = task;
-        this.inputs = inputs;
+        this.inputs = task.inputs();
         this.given = new boolean[inputs.count()];
     }
 
@@ -51,6 +55,9 @@ public final class JsonFile {
                 throw new SluiceException("line " + json.currentTokenLocation().getLineNr() + ": " + e.getMessage(), e);
             }
         }
+        if (hasRows) {
+            inputs.matcher().checkFound(everGiven::get);
+        }
     }
 
     private void addObject(JsonParser json) throws IOException {
@@ -60,6 +67,12 @@ public final class JsonFile {
         Arrays.fill(given, false);
         while (json.nextToken() == JsonToken.FIELD_NAME) {
             int column = inputs.matcher().require(json.currentName());
+            if (column == ColumnMatcher.SKIPPED) {
+                json.nextToken();
+                json.skipChildren();
+                continue;
+            }
+            everGiven.set(column);
             if (given[column]) {
                 throw inputs.matcher().twice(column);
             }
@@ -76,6 +89,7 @@ public final class JsonFile {
                 inputs.omit(column);
             }
         }
+        hasRows = true;
         task.rowsAdded(1);
     }
 }

@@ -1,37 +1,29 @@
 package io.sluice.command;
 
-import io.sluice.core.SluiceException;
-import io.sluice.core.commit.Names;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** The arguments of {@code sluice load}, and of {@code spark-submit sluice-spark.jar load}. */
 @Command(
         description = "Load Parquet, ORC, CSV or JSON Lines files through Spark, exactly once.",
         footer = "%nExample: sluice load --table db.events events/*.parquet")
 public final class LoadOptions {
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command;
+
     @Mixin
     public ConnectionOptions connection;
 
-    @Option(
-            names = "--table",
-            required = true,
-            paramLabel = "DB.TABLE",
-            description = "A Distributed table, or a MergeTree table on one node.")
-    public String table;
-
-    @Option(names = "--mode", paramLabel = "MODE", description = "Only append so far.")
-    public String mode = "append";
-
-    @Option(
-            names = "--load-id",
-            paramLabel = "ID",
-            description = "A name for this load. A name that was used before is refused.")
-    public String loadId = Names.newToken();
+    @Mixin
+    public LoadFlags flags;
 
     @Option(
             names = "--format",
@@ -39,18 +31,21 @@ public final class LoadOptions {
             description = "parquet, orc, csv or json. Default: by each file's extension.")
     public @Nullable FileFormat format;
 
+    @Option(
+            names = "--from-table",
+            paramLabel = "NAME",
+            description = "Read a table of Spark's catalogs in place of files.")
+    public @Nullable String sourceTable;
+
     @Option(names = "--json", description = "Print the summary as JSON.")
     public boolean json;
 
-    @Parameters(
-            arity = "1..*",
-            paramLabel = "FILE",
-            description = "Files, directories or glob patterns, on any Hadoop file system.")
-    public List<String> files;
+    @Parameters(paramLabel = "FILE", description = "Files, directories or glob patterns, on any Hadoop file system.")
+    public List<String> files = new ArrayList<>();
 
-    public void checkMode() {
-        if (!mode.equals("append")) {
-            throw new SluiceException("the mode " + mode + " is not supported yet; only append is");
+    public void checkInput() {
+        if (files.isEmpty() == (sourceTable == null)) {
+            throw new ParameterException(command.commandLine(), "give either files or --from-table");
         }
     }
 }

@@ -1,28 +1,78 @@
 package io.sluice.command;
 
+import static java.util.stream.Collectors.joining;
+
+import io.sluice.core.load.LoadRun;
+import io.sluice.core.protocol.Decision;
+import io.sluice.core.protocol.Load;
+import io.sluice.core.sql.TableName;
+import java.util.List;
 import java.util.Locale;
 
 /**
  * What a finished load reports.
  *
- * @param bytes the size of the parts
- * @param time from the end of Spark's start-up to the last attach
+ * @param reason why the route is not that of parts, or empty
+ * @param repeated whether an earlier run had loaded the rows, so that this one added nothing
+ * @param bytes the size of the uploaded parts
+ * @param time from the end of Spark's start-up to the end of the commit
  */
 public record LoadSummary(
-        String loadId, String table, String route, long rows, int parts, int shards, long bytes, Timing time) {
+        String loadId,
+        String table,
+        String route,
+        String reason,
+        boolean repeated,
+        long rows,
+        int parts,
+        int shards,
+        long bytes,
+        List<String> warnings,
+        Timing time) {
+    public static LoadSummary of(TableName table, LoadRun.Report report, Timing time) {
+        Load load = report.outcome().load();
+        Decision decision = report.outcome().decision();
+        return new LoadSummary(
+                load.id(),
+                table.toString(),
+                load.route().label(),
+                report.reason(),
+                report.repeated(),
+                decision.rows(),
+                decision.parts(),
+                load.nodes().get(load.nodes().size() - 1).shard() + 1,
+                decision.bytes(),
+                report.outcome().warnings(),
+                time);
+    }
+
     public String text() {
+        String notes = warnings.stream().map(warning -> "\nwarning: " + warning).collect(joining());
+        if (repeated) {
+            return String.format(
+                    Locale.ROOT,
+                    "Load %s has already loaded %s into %s; nothing was added%s",
+                    loadId,
+                    count(rows, "row"),
+                    table,
+                    notes);
+        }
         return String.format(
                 Locale.ROOT,
-                "Loaded %,d rows into %s in %.1f s (%,.0f rows/s)%n  route    %s%n  parts    %,d on %d %s, %s%n  load id  %s",
-                rows,
+                "Loaded %s into %s in %.1f s (%,.0f rows/s)%n  route    %s%n  parts    %,d on %s, %s%n  load id  %s%s",
+                count(rows, "row"),
                 table,
                 time.wallSeconds(),
                 rows / time.wallSeconds(),
-                route,
+                reason.isEmpty() ? route : route + ", because " + reason,
                 parts,
-                shards,
-                shards == 1 ? "shard" : "shards",
+                count(shards, "shard"),
                 Units.bytes(bytes),
-                loadId);
+                loadId,
+                notes);
+    }
+
+    private static String count(long count, String thing) {
+        return String.format(Locale.ROOT, "%,d %s%s", count, thing, count == 1 ? "" : "s");
     }
 }

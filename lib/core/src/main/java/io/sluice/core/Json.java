@@ -1,8 +1,11 @@
 package io.sluice.core;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.UUID;
 
 /** JSON for messages and stored records. Unknown fields are skipped, so that a later release may add some. */
 public final class Json {
@@ -17,6 +20,11 @@ public final class Json {
         } catch (JacksonException e) {
             throw new IllegalArgumentException(e);
         }
+    }
+
+    /** A hash of a value's JSON, as 32 hexadecimal digits. */
+    public static String digest(Object value) {
+        return UUID.nameUUIDFromBytes(write(value).getBytes(UTF_8)).toString().replace("-", "");
     }
 
     public static <T> T read(String json, Class<T> type) {

@@ -6,17 +6,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Runs blocking calls, such as one request to each node, side by side. */
 public final class Parallel {
-    private static final ExecutorService THREADS = Executors.newCachedThreadPool(task -> {
+    public static final ThreadFactory DAEMONS = task -> {
         Thread thread = new Thread(task, "sluice-call");
         thread.setDaemon(true);
         return thread;
-    });
+    };
+
+    private static final ExecutorService THREADS = Executors.newCachedThreadPool(DAEMONS);
 
     private Parallel() {}
 

@@ -51,6 +51,10 @@ public final class Call {
         }
     }
 
+    public <T> T jsonParameter(String name, Class<T> type) {
+        return Json.read(parameter(name), type);
+    }
+
     public InputStream body() {
         return Request.asInputStream(request);
     }

@@ -3,18 +3,22 @@ package io.sluice.service;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.HttpException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.ArrayByteBufferPool;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.eclipse.jetty.util.Callback;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,41 +30,51 @@ public final class HttpService implements AutoCloseable {
     private static final int BUFFER_BYTES = 1 << 18;
 
     private static final int MAX_HEADER_BYTES = 1 << 20;
-    private static final Duration IDLE_LIMIT = Duration.ofMinutes(10);
+    private static final int MAX_CONNECTIONS = 1024;
 
     public interface Endpoint {
         /** Returns the reply's body. A {@link SluiceException} becomes a refusal with its message. */
         String handle(Call call) throws IOException;
     }
 
+    private final GracefulHandler calls;
+    private final Duration stopLimit;
     private final Server server;
     private final ServerConnector connector;
 
-    /** @param port 0 for any free one */
-    public HttpService(String host, int port, Endpoint endpoint) {
+    /** Serves on loopback without TLS. */
+    public HttpService(int port, Endpoint endpoint) {
+        this(Listener.onLoopback(port), endpoint);
+    }
+
+    public HttpService(Listener listener, Endpoint endpoint) {
         HttpConfiguration configuration = new HttpConfiguration();
         configuration.setSendServerVersion(false);
         configuration.setRequestHeaderSize(MAX_HEADER_BYTES);
         configuration.setInputBufferSize(BUFFER_BYTES);
         server = new Server(null, null, new ArrayByteBufferPool(0, -1, BUFFER_BYTES));
-        connector = new ServerConnector(server, new HttpConnectionFactory(configuration));
-        connector.setHost(host);
-        connector.setPort(port);
-        connector.setIdleTimeout(IDLE_LIMIT.toMillis());
+        connector = new ServerConnector(server, listener.tls(), new HttpConnectionFactory(configuration));
+        connector.setHost(listener.host());
+        connector.setPort(listener.port());
+        connector.setIdleTimeout(listener.idleLimit().toMillis());
+
         server.addConnector(connector);
-        server.setHandler(new Handler.Abstract() {
+        server.addBean(new NetworkConnectionLimit(MAX_CONNECTIONS, server));
+        stopLimit = listener.stopLimit();
+        calls = new GracefulHandler(new Handler.Abstract() {
             @Override
             public boolean handle(Request request, Response response, Callback callback) {
-                response.getHeaders().put(HttpHeader.CONTENT_TYPE, "text/plain; charset=utf-8");
+                response.getHeaders().put(HttpHeader.CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8");
                 Content.Sink.write(response, true, answer(endpoint, request, response), callback);
                 return true;
             }
         });
+        server.setHandler(calls);
         try {
             server.start();
         } catch (Exception e) {
             throw new SluiceException(
-                    "cannot listen on " + host + ":" + port + ": "
+                    "cannot listen on " + listener.host() + ":" + listener.port() + ": "
                             + Objects.requireNonNullElse(e.getCause(), e).getMessage(),
                     e);
         }
@@ -75,9 +89,13 @@ public final class HttpService implements AutoCloseable {
         server.join();
     }
 
+    /** Refuses new calls, and gives running ones time to end. */
     @Override
     public void close() {
         try {
+            calls.shutdown()
+                    .completeOnTimeout(null, stopLimit.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
             server.stop();
         } catch (Exception e) {
             throw new SluiceException("cannot stop the server", e);
@@ -92,7 +110,9 @@ public final class HttpService implements AutoCloseable {
             return e.getMessage();
         } catch (IOException | RuntimeException e) {
             LOG.error("{} {} failed", request.getMethod(), request.getHttpURI().getPath(), e);
-            response.setStatus(500);
+            // A full disk, say, may pass.
+            response.setStatus(
+                    e instanceof IOException || e instanceof UncheckedIOException ? HttpException.UNAVAILABLE : 500);
             return e.toString();
         }
     }

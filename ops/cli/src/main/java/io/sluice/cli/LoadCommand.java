@@ -20,7 +20,7 @@ final class LoadCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        options.checkMode();
+        options.checkInput();
         return LocalSpark.bundled()
                 .load(
                         Services.connect(options.connection),

@@ -1,8 +1,12 @@
 package io.sluice.cli;
 
 import io.sluice.cli.local.Services;
+import io.sluice.command.AccessOptions;
 import io.sluice.command.ConnectionOptions;
+import io.sluice.core.client.ClickHouse;
 import io.sluice.core.commit.Loads;
+import io.sluice.core.commit.Outcome;
+import io.sluice.core.protocol.Doubt;
 import io.sluice.core.sql.TableName;
 import java.util.List;
 import java.util.Locale;
@@ -24,26 +28,46 @@ final class LoadsCommand {
         @Option(names = "--table", required = true, paramLabel = "DB.TABLE", description = "The table that was loaded.")
         String table;
 
+        @Mixin
+        AccessOptions access;
+
         Loads loads() {
-            return new Loads(Services.connect(connection), TableName.parse(table));
+            ClickHouse entry = Services.connect(connection);
+            return Loads.of(entry, TableName.parse(table), access.access(entry), access.workDatabase);
         }
     }
 
-    @Command(name = "list", description = "List the loads and their states.")
+    @Command(name = "list", description = "List the unfinished loads, and the latest thousand others.")
     void list(@Mixin Target target, @Mixin ReportOptions report) {
         report.print(
                 target.loads().list(),
-                List.of("load id", "state", "rows", "parts"),
-                load -> List.of(load.id(), load.state().name().toLowerCase(Locale.ROOT), load.rows(), load.parts()));
+                List.of("load id", "state", "route", "rows", "parts", "quiet for s"),
+                load -> List.of(
+                        load.id(),
+                        load.state().name().toLowerCase(Locale.ROOT),
+                        load.route(),
+                        load.rows(),
+                        load.parts(),
+                        load.quietSeconds()));
     }
 
-    @Command(name = "resume", description = "Attach the rest of a committed load.")
-    void resume(@Mixin Target target, @Parameters(paramLabel = "ID") String id) {
+    @Command(name = "resume", description = "Finish a committed load.")
+    void resume(
+            @Mixin Target target,
+            @Option(
+                            names = "--in-doubt",
+                            paramLabel = "WHAT",
+                            defaultValue = "unknown",
+                            description = "arrived or missing, where an error has asked for it.")
+                    Doubt doubt,
+            @Parameters(paramLabel = "ID") String id) {
+        Outcome outcome = target.loads().resume(id, doubt);
         System.out.printf(
                 Locale.ROOT,
                 "Load %s is done: %,d rows%n",
                 id,
-                target.loads().resume(id).rows());
+                outcome.decision().rows());
+        outcome.warnings().forEach(warning -> System.out.println("warning: " + warning));
     }
 
     @Command(name = "abort", description = "Delete the uploads of a load that has not committed.")

@@ -3,6 +3,7 @@ package io.sluice.cli;
 import io.sluice.cli.local.Services;
 import io.sluice.command.ConnectionOptions;
 import io.sluice.core.SluiceException;
+import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.Credentials;
 import io.sluice.core.topology.Node;
 import io.sluice.offload.Sidecar;
@@ -31,11 +32,12 @@ final class OffloadCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
+        ClickHouse node = connection.connect(Optional::empty);
         Sidecar sidecar = new Sidecar(
-                connection.connect(Optional::empty),
+                node,
                 new Credentials(evaluator, variable(Services.EVALUATOR_PASSWORD)),
                 variable(Services.OFFLOAD_SECRET));
-        listen.serve("Sidecar", Node.DEFAULT_OFFLOAD_PORT, sidecar);
+        listen.serve("Sidecar", Node.DEFAULT_OFFLOAD_PORT, node.url(), sidecar);
         return 0;
     }
 

@@ -15,14 +15,22 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "sql",
         description = "Run statements, separated by semicolons.",
         footer = "%nExample: sluice sql --all-shards 'CREATE DATABASE shop'")
 final class SqlCommand implements Callable<Integer> {
+    /** Statements may start with a comment, which looks like an option. */
+    @Spec
+    void accept(CommandSpec spec) {
+        spec.parser().unmatchedOptionsArePositionalParams(true);
+    }
+
     @Mixin
     private ConnectionOptions connection;
 
@@ -46,7 +54,10 @@ final class SqlCommand implements Callable<Integer> {
         ClickHouse entry = Services.connect(connection);
         List<ClickHouse> nodes = allShards
                 ? Discovery.cluster(entry, cluster).stream()
-                        .map(node -> entry.at(node.httpUrl()))
+                        .flatMap(shard -> shard.replicas().stream())
+                        .map(replica -> replica.orElseThrow(() ->
+                                new SluiceException("a node of the cluster " + cluster + " is down; nothing was run")))
+                        .map(node -> node.reachedFrom(entry).connect(entry.account()))
                         .toList()
                 : List.of(entry);
         for (String statement : statements(sql == null ? new String(System.in.readAllBytes(), UTF_8) : sql)) {

@@ -26,10 +26,10 @@ class CommandLineIT {
     @Test
     void theDemoLeavesASandboxThatTheOtherCommandsUseAndThatKeepsItsData() throws IOException {
         String place = "--dir=" + directory;
-        assertThat(Outcome.sluice(Map.of(), "demo", place, "--rows=50000", "--base-port=" + Sandbox.freeBasePort(3))
+        assertThat(Exit.sluice(Map.of(), "demo", place, "--rows=50000", "--base-port=" + Sandbox.freeBasePort(3))
                         .succeeded())
                 .contains("Loaded 50,000 rows", "The answers are equal");
-        Map<String, String> environment = Outcome.sluice(Map.of(), "sandbox", "env", place)
+        Map<String, String> environment = Exit.sluice(Map.of(), "sandbox", "env", place)
                 .succeeded()
                 .lines()
                 .map(line -> line.replaceAll("export |'", "").split("=", 2))
@@ -38,38 +38,38 @@ class CommandLineIT {
 
         Path csv = Files.writeString(
                 directory.resolve("more events.csv"), "Export\n\nUser_ID;ts;event\n1;1.3.2026 10:00;new\n");
-        assertThat(Outcome.sluice(environment, "load", "--table=demo.events", "--load-id=more", csv.toString())
+        assertThat(Exit.sluice(environment, "load", "--table=demo.events", "--load-id=more", csv.toString())
                         .succeeded())
-                .contains("Loaded 1 rows", "route    parts");
-        assertThat(Outcome.sluice(environment, "loads", "list", "--table=demo.events")
+                .contains("Loaded 1 row into", "route    parts");
+        assertThat(Exit.sluice(environment, "loads", "list", "--table=demo.events")
                         .succeeded())
                 .containsPattern("more +done");
-        assertThat(Outcome.sluice(environment, "loads", "abort", "--table=demo.events", "more")
+        assertThat(Exit.sluice(environment, "loads", "abort", "--table=demo.events", "more")
                         .failed())
                 .contains("has committed");
 
-        Outcome.sluice(Map.of(), "sandbox", "down", place).succeeded();
-        assertThat(Outcome.sluice(environment, "sql", "SELECT 1").failed()).contains("no answer from ClickHouse");
-        Outcome.sluice(Map.of(), "sandbox", "up", place).succeeded();
-        assertThat(Outcome.sluice(
+        Exit.sluice(Map.of(), "sandbox", "down", place).succeeded();
+        assertThat(Exit.sluice(environment, "sql", "SELECT 1").failed()).contains("no answer from ClickHouse");
+        Exit.sluice(Map.of(), "sandbox", "up", place).succeeded();
+        assertThat(Exit.sluice(
                                 environment,
                                 "sql",
                                 "SELECT count() FROM demo.events; SELECT users FROM demo.events_funnel(steps = [$$event = 'new'$$], window_seconds = 1)")
                         .succeeded())
                 .isEqualTo("50001\n1");
-        assertThat(Outcome.sluice(environment, "sql", "--all-shards", "SELECT getMacro('shard')")
+        assertThat(Exit.sluice(environment, "sql", "--all-shards", "SELECT getMacro('shard')")
                         .succeeded())
                 .isEqualTo("1\n2\n3");
-        assertThat(Outcome.sluice(environment, "dataset", "list", "--json").succeeded())
+        assertThat(Exit.sluice(environment, "dataset", "list", "--json").succeeded())
                 .contains("\"userColumn\":\"user_id\"");
     }
 
     @Test
     void theBenchmarksRunAndCheckTheirResults() {
-        assertThat(Outcome.sluice(Map.of(), "bench", "query", "--rows=30000", "--queries=2", "--warm-up=1")
+        assertThat(Exit.sluice(Map.of(), "bench", "query", "--rows=30000", "--queries=2", "--warm-up=1")
                         .succeeded())
                 .contains("four steps", "Every pair of answers was equal");
-        assertThat(Outcome.sluice(Map.of(), "bench", "load", "--rows=30000", "--runs=1", "--ways=insert,sluice,client")
+        assertThat(Exit.sluice(Map.of(), "bench", "load", "--rows=30000", "--runs=1", "--ways=insert,sluice,client")
                         .succeeded())
                 .contains("Spark + Java client", "exactly the files' rows");
     }
@@ -78,13 +78,13 @@ class CommandLineIT {
     void aMissingNpmIsNamed() {
         assumeTrue(System.getenv("SLUICE_CHDB_LIBRARY") == null);
         Map<String, String> bare = Map.of("PATH", directory.toString(), "XDG_CACHE_HOME", directory.toString());
-        assertThat(Outcome.sluice(bare, "sandbox", "up", "--dir=" + directory).failed())
+        assertThat(Exit.sluice(bare, "sandbox", "up", "--dir=" + directory).failed())
                 .contains("needs npm");
     }
 
     @Test
     void wrongUsageEndsWithTwo() {
-        Outcome outcome = Outcome.sluice(Map.of(), "load", "file.csv");
+        Exit outcome = Exit.sluice(Map.of(), "load", "file.csv");
         assertThat(outcome.status()).isEqualTo(2);
         assertThat(outcome.output()).contains("--table");
     }

@@ -38,7 +38,7 @@ final class Shell implements AutoCloseable {
         replies = process.inputReader(UTF_8);
     }
 
-    Outcome run(Object... command) {
+    Exit run(Object... command) {
         try {
             process.getOutputStream()
                     .write((Json.write(Arrays.stream(command)
@@ -51,18 +51,18 @@ final class Shell implements AutoCloseable {
                     .findFirst()
                     .orElseThrow();
             String[] fields = Json.read(reply.substring(1), String[].class);
-            return new Outcome(Integer.parseInt(fields[0]), fields[1]);
+            return new Exit(Integer.parseInt(fields[0]), fields[1]);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    Outcome load(TableName table, Object... arguments) {
+    Exit load(TableName table, Object... arguments) {
         return run(Stream.concat(Stream.of("load", "--table", table), Arrays.stream(arguments))
                 .toArray());
     }
 
-    Outcome append(TableName table, String query) {
+    Exit append(TableName table, String query) {
         return run("write", query, "append", "table=" + table);
     }
 

@@ -72,7 +72,7 @@ class SparkJarIT {
                                     + (format.equals("ORC") ? "|UInt.*|Date.*|Enum.*|.*`.*" : "")));
             SameTable pair = SameTable.create(cluster, table.definition(), table.shardingKey(), table.keyColumns());
             Path file = export(seed + "." + extension, "SELECT * FROM (" + table.rows() + ")", format);
-            Outcome outcome = spark.load(pair.loaded(), file);
+            Exit outcome = spark.load(pair.loaded(), file);
             assertThat(outcome.status())
                     .as(outcome.output() + table.definition())
                     .isZero();

@@ -1,14 +1,13 @@
 package io.sluice.core.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import io.sluice.core.nativeformat.NativeWriter;
-import io.sluice.core.type.Column;
 import io.sluice.core.vector.Block;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,14 +18,21 @@ import okhttp3.MultipartBody;
 import okhttp3.Request;
 import okhttp3.RequestBody;
 
-/** One node's HTTP interface, as one user. A value: it holds no connection, and can be sent to executors. */
-public record ClickHouse(String url, Credentials account, Map<String, String> parameters) implements Serializable {
+/** One node's HTTP interface, as one user. A value: it holds no connection, and can be sent to executors.
+ *
+ * @param pin empty, or the identity of the node that must run each statement, when the URL is a load balancer's
+ */
+public record ClickHouse(String url, Credentials account, Map<String, String> parameters, String pin)
+        implements Serializable {
+    /** An expression that tells nodes apart. A table's UUID does not: ON CLUSTER gives every node the same. */
+    public static final String IDENTITY = "concat(hostName(), ':', toString(tcpPort()))";
+
     public interface ResultReader<T> {
         T read(InputStream in) throws IOException;
     }
 
     public ClickHouse(String url, Credentials account) {
-        this(url, account, Map.of());
+        this(url, account, Map.of(), "");
     }
 
     public ClickHouse {
@@ -35,14 +41,49 @@ public record ClickHouse(String url, Credentials account, Map<String, String> pa
 
     /** The same account at another node. */
     public ClickHouse at(String otherUrl) {
-        return new ClickHouse(otherUrl, account, parameters);
+        return new ClickHouse(otherUrl, account, parameters, "");
+    }
+
+    public ClickHouse pinnedTo(String identity) {
+        return new ClickHouse(url, account, parameters, identity);
+    }
+
+    /** Who answers a new connection. */
+    public String identity() {
+        return execute("SELECT " + IDENTITY, ClickHouse::rows).get(0).text(0);
+    }
+
+    /** The first cell of each row of a {@link #query}. */
+    public List<String> values(String sql) {
+        return query(sql).stream().map(row -> row.text(0)).toList();
+    }
+
+    /** @param grant such as {@code INSERT ON db.t} */
+    public void require(String grant) {
+        if (!value("CHECK GRANT " + grant).equals("1")) {
+            throw new HttpException(
+                    HttpException.FORBIDDEN, "the user '" + account.user() + "' lacks the grant " + grant);
+        }
+    }
+
+    /** Returns once no statement with this id runs. The engine refuses an id in use, which takes no grant to find out. */
+    public void awaitEnd(String queryId) {
+        var unused = new Retry(Duration.ofMinutes(10))
+                .call(() -> with("query_id", queryId)
+                        .with("replace_running_query", 0)
+                        .query("SELECT 1"));
+    }
+
+    /** Runs an INSERT whose data is Native blocks, at most once. */
+    public void insert(String sql, Http.BodyWriter blocks) {
+        with("query", sql + " FORMAT Native").post(Http.streamed(blocks), false, InputStream::readAllBytes);
     }
 
     /** Adds a setting, or another parameter of the HTTP interface, to every call. */
     public ClickHouse with(String name, Object value) {
         Map<String, String> more = new HashMap<>(parameters);
         more.put(name, value.toString());
-        return new ClickHouse(url, account, more);
+        return new ClickHouse(url, account, more, pin);
     }
 
     /** Runs a statement that changes nothing and has a small result. */
@@ -62,14 +103,19 @@ public record ClickHouse(String url, Credentials account, Map<String, String> pa
 
     /** As {@link #read}, for a statement that selects from the given block as the table {@code rows}. */
     public <T> T read(String sql, Block rows, String format, ResultReader<T> reader) {
+        return read(sql, rows.structure(), out -> NativeWriter.write(rows, out), format, reader);
+    }
+
+    /** The same for Native blocks that have these columns. */
+    public <T> T read(String sql, String structure, Http.BodyWriter rows, String format, ResultReader<T> reader) {
         RequestBody body = new MultipartBody.Builder()
                 .setType(MultipartBody.FORM)
-                .addFormDataPart("rows", "rows", Http.streamed(out -> NativeWriter.write(rows, out)))
+                .addFormDataPart("rows", "rows", Http.streamed(rows))
                 .build();
         return with("query", sql)
                 .with("default_format", format)
                 .with("rows_format", "Native")
-                .with("rows_structure", rows.columns().stream().map(Column::sql).collect(joining(", ")))
+                .with("rows_structure", structure)
                 .post(body, true, reader);
     }
 
@@ -90,6 +136,9 @@ public record ClickHouse(String url, Credentials account, Map<String, String> pa
     }
 
     private <T> T post(RequestBody body, boolean repeatable, ResultReader<T> reader) {
+        if (!pin.isEmpty()) {
+            return Pinning.call(pinnedTo(""), pin, session -> session.post(body, false, reader));
+        }
         HttpUrl.Builder address = Http.url(url).newBuilder();
         parameters.forEach(address::addQueryParameter);
         Request request = new Request.Builder()

@@ -7,7 +7,6 @@ import java.util.regex.Pattern;
 
 /** An error that the engine itself reported. */
 public final class ClickHouseException extends HttpException {
-    public static final int QUERY_ID_IN_USE = 216;
 
     private static final long serialVersionUID = 1;
     private static final Pattern CODE = Pattern.compile("Code: (\\d+)\\. (?:DB::\\w*Exception: )?");
@@ -15,10 +14,24 @@ public final class ClickHouseException extends HttpException {
     private static final Set<Integer> BAD_LOGIN = Set.of(192, 193, 194, 516, 700);
     private static final int ACCESS_DENIED = 497;
 
+    /** Too many queries, a query id in use, no disk space, too many parts. */
+    private static final Set<Integer> WORTH_WAITING = Set.of(202, 216, 243, 252);
+
+    /** Network errors, no memory, a read-only replica, an unknown outcome, a shutdown, a Keeper error. */
+    private static final Set<Integer> PASSING = Set.of(209, 210, 241, 242, 319, 236, 999);
+
     private final int code;
 
     private ClickHouseException(int code, String message) {
-        super(BAD_LOGIN.contains(code) ? UNAUTHORIZED : code == ACCESS_DENIED ? FORBIDDEN : BAD_REQUEST, message);
+        super(
+                BAD_LOGIN.contains(code)
+                        ? UNAUTHORIZED
+                        : code == ACCESS_DENIED
+                                ? FORBIDDEN
+                                : WORTH_WAITING.contains(code)
+                                        ? BUSY
+                                        : PASSING.contains(code) ? UNAVAILABLE : BAD_REQUEST,
+                message);
         this.code = code;
     }
 

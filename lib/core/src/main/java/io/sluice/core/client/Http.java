@@ -4,7 +4,10 @@ import io.sluice.core.Json;
 import io.sluice.core.SluiceException;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import okhttp3.ConnectionPool;
 import okhttp3.HttpUrl;
@@ -25,6 +28,7 @@ public final class Http {
     /** For calls that are safe to repeat: one that meets a dead pooled connection is sent again. */
     private static final OkHttpClient POOLED = new OkHttpClient.Builder()
             .followRedirects(false)
+            .connectTimeout(Duration.ofSeconds(5))
             .socketFactory(new BufferedSockets())
             .connectionPool(new ConnectionPool(32, 20, TimeUnit.SECONDS))
             .readTimeout(Duration.ofMinutes(10))
@@ -59,6 +63,19 @@ public final class Http {
         return url;
     }
 
+    /** Whether what is sent to this URL is encrypted, or stays on this machine. */
+    public static boolean isPrivate(String url) {
+        return url(url).isHttps() || isLoopback(url(url).host());
+    }
+
+    public static boolean isLoopback(String host) {
+        try {
+            return Arrays.stream(InetAddress.getAllByName(host)).allMatch(InetAddress::isLoopbackAddress);
+        } catch (UnknownHostException e) {
+            return false;
+        }
+    }
+
     /** A body that is produced while it is sent. */
     public static RequestBody streamed(BodyWriter writer) {
         return new RequestBody() {
@@ -72,6 +89,16 @@ public final class Http {
                 writer.write(sink.outputStream());
             }
         };
+    }
+
+    /** Fails unless a ClickHouse node answers at the URL. It takes no account. */
+    public static void ping(String url) {
+        Request request = new Request.Builder()
+                .url(url(url).newBuilder().addPathSegment("ping").build())
+                .build();
+        if (!call(request, "ClickHouse at " + url, true, Response::isSuccessful)) {
+            throw new HttpException(HttpException.UNAVAILABLE, url + " does not answer as ClickHouse does");
+        }
     }
 
     /** Calls one of Sluice's services, whose refusals are a status and a line of text. */

@@ -11,6 +11,9 @@ public class HttpException extends SluiceException {
     public static final int CONFLICT = 409;
     /** The bytes arrived damaged. */
     public static final int DAMAGED = 422;
+    /** The node has too many parts or calls, or too little disk, for now. */
+    public static final int BUSY = 429;
+
     /** Also stands for no answer at all. */
     public static final int UNAVAILABLE = 503;
 
@@ -34,6 +37,6 @@ public class HttpException extends SluiceException {
 
     /** Whether the same call may succeed later. */
     public boolean isTransient() {
-        return status == UNAVAILABLE || status == DAMAGED;
+        return status == BUSY || status == DAMAGED || (status >= 502 && status <= 504);
     }
 }

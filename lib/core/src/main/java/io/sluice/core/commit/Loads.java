@@ -1,95 +1,96 @@
 package io.sluice.core.commit;
 
-import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
-import io.sluice.core.client.Credentials;
+import io.sluice.core.client.HttpException;
+import io.sluice.core.protocol.Decision;
+import io.sluice.core.protocol.Doubt;
 import io.sluice.core.sql.TableName;
 import io.sluice.core.topology.Topology;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
+import java.util.Optional;
 
 /** A table's loads, for an operator: what state each is in, and settling one whose driver is gone. */
-public final class Loads {
+public record Loads(Journal journal) {
+    private static final int LISTED = 1000;
+
     public enum State {
         /** Still running, or its driver died before the commit point. Nothing is visible. */
         OPEN,
         /** Past the commit point, and waiting to be resumed. */
         COMMITTED,
+        /** The node that holds its decision does not answer. */
+        UNKNOWN,
         DONE,
         ABORTED
     }
 
-    public record Entry(String id, State state, long rows, int parts) {}
+    public record Entry(String id, State state, String route, long rows, int parts, long quietSeconds) {}
 
-    private final Credentials account;
-    private final Topology topology;
-
-    public Loads(ClickHouse entry, TableName table) {
-        this.account = entry.account();
-        this.topology = Topology.discover(entry, table);
+    public static Loads of(ClickHouse entry, TableName table, Access access, String workDatabase) {
+        return new Loads(Journal.of(Topology.reach(entry, table), access, workDatabase, true));
     }
 
+    /** One entry for each run, oldest first. */
     public List<Entry> list() {
-        return statuses().entrySet().stream()
-                .map(load -> entry(load.getKey(), load.getValue()))
-                .toList();
+        return journal.recent(LISTED).stream().map(this::entry).toList();
     }
 
-    public Decision resume(String id) {
-        Committer committer = committer(id);
-        Decision decision = committer.node(0).status(id).decision();
-        if (decision == null || !decision.commit()) {
-            throw new SluiceException(
-                    "load " + id + (decision == null ? " has not committed, so it can only be aborted" : " was aborted")
-                            + "; nothing was loaded");
+    public Outcome resume(String id, Doubt doubt) {
+        for (Journal.Run run : runs(id)) {
+            Decision end = run.end();
+            if (end != null && end.commit()) {
+                return new Outcome(run.load(), end, List.of());
+            }
+            Committer committer = new Committer(run.load(), journal);
+            Optional<Decision> decision = end == null && run.committing()
+                    ? journal.access().retry().call(committer::decision)
+                    : Optional.empty();
+            if (decision.isPresent() && decision.get().commit()) {
+                return committer.finish(decision.get(), doubt);
+            }
         }
-        return committer.settle();
+        throw new SluiceException(
+                "load " + id + " has not committed, so it can only be run again or aborted; nothing was loaded");
     }
 
     public void abort(String id) {
-        Committer committer = committer(id);
-        if (committer.node(0).decide(id, Decision.ABORT).commit()) {
-            throw new SluiceException("load " + id + " has committed, so it can only be resumed");
+        for (Journal.Run run : runs(id)) {
+            Committer committer = new Committer(run.load(), journal);
+            Decision end = run.end();
+            if ((end != null ? end : committer.decide(Decision.ABORT)).commit()) {
+                throw new SluiceException("load " + id + " has committed, so it can only be resumed");
+            }
+            if (end == null) {
+                committer.settle();
+            }
         }
-        committer.settle();
     }
 
-    private Committer committer(String id) {
-        List<LoadStatus> known = statuses().get(id);
-        if (known == null) {
-            throw new SluiceException(topology.table().name() + " has no load " + id);
+    private List<Journal.Run> runs(String id) {
+        List<Journal.Run> runs = journal.relevantTo(id).stream()
+                .filter(run -> run.load().id().equals(id))
+                .toList();
+        if (runs.isEmpty()) {
+            throw new SluiceException(journal.table() + " has no load " + id);
         }
-        return new Committer(known.get(0).load(), account);
+        return runs;
     }
 
-    private Map<String, List<LoadStatus>> statuses() {
-        return Parallel.map(
-                        topology.nodes(),
-                        node -> new ReceiveClient(node.receiveUrl(), account).list(topology.localTable()))
-                .stream()
-                .flatMap(List::stream)
-                .collect(Collectors.groupingBy(status -> status.load().id(), TreeMap::new, Collectors.toList()));
-    }
-
-    private static Entry entry(String id, List<LoadStatus> nodes) {
-        Decision decision = nodes.stream()
-                .map(LoadStatus::decision)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
-        if (decision == null || !decision.commit()) {
-            return new Entry(id, decision == null ? State.OPEN : State.ABORTED, 0, 0);
+    private Entry entry(Journal.Run run) {
+        Optional<Decision> decision = Optional.ofNullable(run.end());
+        State state;
+        try {
+            decision = decision.or(
+                    () -> run.committing() ? new Committer(run.load(), journal).decision() : Optional.empty());
+            state = decision.isEmpty()
+                    ? State.OPEN
+                    : !decision.get().commit() ? State.ABORTED : run.end() == null ? State.COMMITTED : State.DONE;
+        } catch (HttpException e) {
+            state = State.UNKNOWN;
         }
-        boolean done = nodes.stream().filter(LoadStatus::finished).count()
-                == nodes.get(0).load().nodes().size();
+        Decision known = decision.orElse(Decision.ABORT);
         return new Entry(
-                id,
-                done ? State.DONE : State.COMMITTED,
-                decision.rows(),
-                decision.parts().size());
+                run.load().id(), state, run.load().route().label(), known.rows(), known.parts(), run.quietSeconds());
     }
 }

@@ -1,7 +1,4 @@
-/**
- * The protocol between a loader and DataReceive. Tasks upload parts, which stay invisible; one record on the first
- * node then decides the load, and anyone can roll that decision forward. docs/datareceive.md has the details.
- */
+/** The driver's side of a load: the commit protocol across nodes, and the journal of a table's loads. */
 @NullMarked
 package io.sluice.core.commit;
 

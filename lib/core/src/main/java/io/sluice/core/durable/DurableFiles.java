@@ -30,7 +30,7 @@ public final class DurableFiles {
         Path directory = requireNonNull(file.getParent());
         Path draft = Files.createTempFile(directory, null, ".draft");
         try {
-            Files.writeString(draft, Json.write(Map.of("format", FORMAT, "record", record)));
+            Files.writeString(draft, encode(record));
             sync(draft);
             Files.createLink(file, draft);
             return true;
@@ -46,12 +46,21 @@ public final class DurableFiles {
         if (!Files.exists(file)) {
             return Optional.empty();
         }
-        Stored stored = Json.read(Files.readString(file), Stored.class);
+        return Optional.of(decode(Files.readString(file), file, type));
+    }
+
+    public static String encode(Object record) {
+        return Json.write(Map.of("format", FORMAT, "record", record));
+    }
+
+    /** @param place where the text was stored */
+    public static <T> T decode(String text, Object place, Class<T> type) {
+        Stored stored = Json.read(text, Stored.class);
         if (stored.format() != FORMAT) {
             throw new SluiceException(
-                    file + " has format " + stored.format() + ", which needs a later version of Sluice");
+                    place + " has format " + stored.format() + ", which needs a later version of Sluice");
         }
-        return Optional.of(Json.read(stored.record().toString(), type));
+        return Json.read(stored.record().toString(), type);
     }
 
     /** Syncs a file's content, or a directory's list of names. */

@@ -2,7 +2,6 @@ package io.sluice.core.eval;
 
 import io.sluice.core.vector.Block;
 import io.sluice.core.vector.FixedVector;
-import io.sluice.core.vector.ScalarVector;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -44,17 +43,7 @@ final class DenseColumn {
 
     /** Gives each row the results of its value. */
     Block spread(Block results) {
-        Block spread = Block.empty(results.columns());
-        for (int i = 0; i < results.columns().size(); i++) {
-            ScalarVector source = results.scalar(i);
-            ScalarVector target = spread.scalar(i);
-            if (source instanceof FixedVector fixed) {
-                fixed.gather(distinctOfRow, 0, distinctOfRow.length, ((FixedVector) target).data());
-            } else {
-                Arrays.stream(distinctOfRow).forEach(row -> target.addFrom(source, row));
-            }
-        }
-        return spread;
+        return results.gather(distinctOfRow, 0, distinctOfRow.length);
     }
 
     /** Only values that occur are listed: an expression may throw on others. */

@@ -1,42 +1,42 @@
 package io.sluice.core.eval;
 
-import static java.util.stream.Collectors.joining;
-
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
+import io.sluice.core.client.Http;
 import io.sluice.core.nativeformat.NativeReader;
-import io.sluice.core.sql.Tokens;
+import io.sluice.core.nativeformat.NativeWriter;
 import io.sluice.core.type.Column;
 import io.sluice.core.type.DataType.IntegerType;
 import io.sluice.core.vector.Block;
 import java.util.List;
-import java.util.stream.IntStream;
 
-public final class Evaluator {
+public record Evaluator(Server server, Scope scope) {
     private static final Column FILLER = new Column("_sluice_row", IntegerType.UINT8);
 
-    private final ClickHouse node;
+    /** Runs a statement over a block, which it knows as {@code rows}. */
+    public interface Server {
+        <T> T select(
+                String sql, String structure, Http.BodyWriter rows, String format, ClickHouse.ResultReader<T> reader);
+    }
 
     public Evaluator(ClickHouse node) {
-        // One thread keeps the rows in order. A table's keys ignore the zone in a user's profile, so this does by
-        // default.
-        this.node = node.with("max_threads", 1)
-                .with("session_timezone", node.parameters().getOrDefault("session_timezone", ""));
+        this(serverAt(node), Scope.NONE);
+    }
+
+    /** One thread keeps the rows in order. A table's keys ignore the zone in a user's profile, so this does by default. */
+    public static Server serverAt(ClickHouse node) {
+        return node.with("max_threads", 1)
+                .with("session_timezone", node.parameters().getOrDefault("session_timezone", ""))::read;
     }
 
     /** The expressions' values for each of {@code rows} rows. Only the columns that they name are sent. */
     public Block evaluate(List<String> expressions, Block block, int rows) {
-        Block result =
-                node.read(select(expressions), inputs(expressions, block, rows), "Native", NativeReader::readAll);
+        Block result = ask("", expressions, inputs(expressions, block, rows), "Native", NativeReader::readAll);
         if (result.rows() != rows) {
             throw new SluiceException(
                     String.join(", ", expressions) + " does not give one value for each row; is it an aggregate?");
         }
-        return new Block(
-                result.columns().stream()
-                        .map(column -> new Column(column.name(), column.type().asHeld()))
-                        .toList(),
-                result.vectors());
+        return result;
     }
 
     /** As {@link #evaluate}, for expressions whose values follow from the columns alone, as a table's keys must. */
@@ -50,19 +50,23 @@ public final class Evaluator {
     /** The names of the expressions' types. */
     public List<String> types(List<String> expressions, List<Column> columns) {
         Block inputs = inputs(expressions, Block.empty(columns), 0);
-        return node.read("DESCRIBE (" + select(expressions) + ")", inputs, "TabSeparated", ClickHouse::rows).stream()
+        return ask("DESCRIBE ", expressions, inputs, "TabSeparated", ClickHouse::rows).stream()
                 .map(row -> row.text(1))
                 .toList();
     }
 
-    private static String select(List<String> expressions) {
-        return IntStream.range(0, expressions.size())
-                .mapToObj(i -> "(" + expressions.get(i) + ") AS _sluice_" + i)
-                .collect(joining(", ", "SELECT ", " FROM rows"));
+    private <T> T ask(
+            String verb, List<String> expressions, Block inputs, String format, ClickHouse.ResultReader<T> reader) {
+        return server.select(
+                verb + "(" + scope.select(expressions, inputs.columns()) + ")",
+                inputs.structure(),
+                out -> NativeWriter.write(inputs, out),
+                format,
+                reader);
     }
 
-    private static Block inputs(List<String> expressions, Block block, int rows) {
-        Block read = block.select(Tokens.of(String.join(", ", expressions)).names());
+    private Block inputs(List<String> expressions, Block block, int rows) {
+        Block read = block.select(scope.names(String.join(", ", expressions)));
         if (!read.columns().isEmpty()) {
             return read;
         }

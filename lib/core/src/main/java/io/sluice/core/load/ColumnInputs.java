@@ -1,28 +1,49 @@
 package io.sluice.core.load;
 
 import io.sluice.core.SluiceException;
+import io.sluice.core.plan.LoadPlan;
+import io.sluice.core.table.ColumnDefinition;
 import io.sluice.core.type.Column;
 import io.sluice.core.value.ValueException;
 import io.sluice.core.value.ValueWriter;
 import io.sluice.core.vector.Block;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
 
-/** Where a source puts its values: a writer for each of the table's columns, and errors that name the column. */
+/** Where a source puts its values: a writer for each column that an INSERT may name, and errors that name the column. */
 public final class ColumnInputs {
-    private final LoadPlan plan;
+    private final Block block;
     private final ValueWriter[] writers;
     private final boolean[] hasDefault;
+
+    /** For each column, the rows that only hold a placeholder for what the server will compute. */
+    private final BitSet[] omitted;
+
     private final ColumnMatcher matcher;
 
-    public ColumnInputs(LoadPlan plan, Block block) {
-        this.plan = plan;
-        this.writers = new ValueWriter[plan.columns().size()];
+    public ColumnInputs(LoadPlan plan) {
+        List<ColumnDefinition> definitions = plan.rules().columns().stream()
+                .filter(ColumnDefinition::isInsertable)
+                .toList();
+        this.block = Block.empty(plan.rules().inputs());
+        this.writers = new ValueWriter[definitions.size()];
         this.hasDefault = new boolean[writers.length];
+        this.omitted = new BitSet[writers.length];
         for (int i = 0; i < writers.length; i++) {
+            int index = i;
             writers[i] = ValueWriter.of(column(i).type(), block.vectors().get(i), plan.serverZone());
-            hasDefault[i] = plan.computedDefaults().contains(column(i).name());
+            omitted[i] = new BitSet();
+            hasDefault[i] = !definitions.get(i).defaultKind().isEmpty();
+            if (hasDefault[i]) {
+                writers[i].onNull(() -> omit(index));
+            }
         }
-        this.matcher =
-                new ColumnMatcher(plan.columns().stream().map(Column::name).toList());
+        this.matcher = new ColumnMatcher(plan.rules().columns(), plan.names());
+    }
+
+    public Block block() {
+        return block;
     }
 
     public int count() {
@@ -30,7 +51,7 @@ public final class ColumnInputs {
     }
 
     public Column column(int index) {
-        return plan.columns().get(index);
+        return block.columns().get(index);
     }
 
     public ColumnMatcher matcher() {
@@ -43,21 +64,15 @@ public final class ColumnInputs {
 
     /** Appends the value of a column that the input leaves out. */
     public void omit(int index) {
-        checkOmittable(index);
+        omitted[index].set(block.vectors().get(index).size());
         writers[index].addOmitted();
     }
 
-    public void checkOmittable(int index) {
-        if (hasDefault[index]) {
-            throw new SluiceException("column " + column(index).name()
-                    + ": the input has no value, and the loader does not compute a DEFAULT yet");
-        }
-    }
-
-    /** A field that is there but empty. It is NULL where that is possible, and else the empty text. */
+    /** A field that is there but empty: the column's DEFAULT, or else NULL where that is possible, or the empty text. */
     public void addEmpty(int index) {
-        checkOmittable(index);
-        if (column(index).type().isNullable()) {
+        if (hasDefault[index]) {
+            omit(index);
+        } else if (column(index).type().isNullable()) {
             writers[index].addNull();
         } else {
             writers[index].addText("");
@@ -66,5 +81,14 @@ public final class ColumnInputs {
 
     public SluiceException failure(int index, ValueException cause) {
         return new SluiceException("column " + column(index).name() + ": " + cause.getMessage(), cause);
+    }
+
+    BitSet omitted(String column) {
+        return omitted[block.indexOf(column)];
+    }
+
+    void clear() {
+        block.clear();
+        Arrays.stream(omitted).forEach(BitSet::clear);
     }
 }

@@ -14,6 +14,7 @@ import io.sluice.core.vector.ListVector;
 import io.sluice.core.vector.NullableVector;
 import io.sluice.core.vector.ScalarVector;
 import io.sluice.core.vector.StringVector;
+import io.sluice.core.vector.TupleVector;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -109,6 +110,10 @@ public final class NativeReader {
             }
             for (int i = 0; i < list.children().size(); i++) {
                 readValues(type.children().get(i), list.children().get(i), elements);
+            }
+        } else if (vector instanceof TupleVector tuple) {
+            for (int i = 0; i < tuple.children().size(); i++) {
+                readValues(type.children().get(i), tuple.children().get(i), rows);
             }
         } else if (vector instanceof NullableVector nullable) {
             in.readInto(nullable.nulls().data(), rows);

@@ -5,18 +5,21 @@ import io.sluice.core.type.Column;
 import io.sluice.core.type.DataType;
 import io.sluice.core.type.DataType.IntegerType;
 import io.sluice.core.type.DataType.LowCardinalityType;
-import io.sluice.core.type.UnsupportedTypeException;
 import io.sluice.core.vector.Block;
+import io.sluice.core.vector.Coded;
 import io.sluice.core.vector.ColumnVector;
-import io.sluice.core.vector.DictionaryVector;
 import io.sluice.core.vector.FixedVector;
 import io.sluice.core.vector.ListVector;
 import io.sluice.core.vector.NullableVector;
+import io.sluice.core.vector.ScalarVector;
 import io.sluice.core.vector.StringVector;
+import io.sluice.core.vector.TupleVector;
 import java.io.IOException;
 import java.io.OutputStream;
 
 public final class NativeWriter {
+    private static final long BLOCK_BYTES = 4 << 20;
+
     private NativeWriter() {}
 
     /** Writes one block. The big arrays go to the stream as they are, without a copy. */
@@ -38,6 +41,14 @@ public final class NativeWriter {
         send(small, out);
     }
 
+    /** Writes {@code rows[from..to)} of a block, as blocks of a few megabytes. */
+    public static void write(Block block, int[] rows, int from, int to, OutputStream out) throws IOException {
+        long step = Math.max(1, BLOCK_BYTES / Math.max(1, block.usedBytes() / Math.max(1, block.rows())));
+        for (long at = from; at < to; at += step) {
+            write(block.gather(rows, (int) at, (int) Math.min(to, at + step)), out);
+        }
+    }
+
     private static void writeValues(DataType type, ColumnVector vector, ByteSink small, OutputStream out)
             throws IOException {
         if (vector.size() == 0) {
@@ -50,15 +61,18 @@ public final class NativeWriter {
             for (int i = 0; i < list.children().size(); i++) {
                 writeValues(type.children().get(i), list.children().get(i), small, out);
             }
-        } else if (vector instanceof DictionaryVector coded) {
+        } else if (vector instanceof TupleVector tuple) {
+            for (int i = 0; i < tuple.children().size(); i++) {
+                writeValues(type.children().get(i), tuple.children().get(i), small, out);
+            }
+        } else if (type instanceof LowCardinalityType) {
+            Coded coded = Coded.of(type, (ScalarVector) vector);
             long flags = LowCardinalityFormat.flags(
                     LowCardinalityFormat.OWN_KEYS, coded.keys().size());
             small.writeLong(flags);
             small.writeLong(coded.keys().size());
             writeValues(type.unwrapped(), coded.keys(), small, out);
-            LowCardinalityFormat.writeIndexes(coded.codes().array(), 0, coded.size(), flags, small);
-        } else if (type instanceof LowCardinalityType) {
-            throw new UnsupportedTypeException(type.name());
+            LowCardinalityFormat.writeIndexes(coded.codes(), 0, vector.size(), flags, small);
         } else if (vector instanceof NullableVector nullable) {
             writeValues(IntegerType.UINT8, nullable.nulls(), small, out);
             writeValues(type.unwrapped(), nullable.values(), small, out);

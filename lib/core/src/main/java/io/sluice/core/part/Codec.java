@@ -1,6 +1,5 @@
 package io.sluice.core.part;
 
-import io.sluice.core.SluiceException;
 import io.sluice.core.sql.Tokens;
 import java.io.Serializable;
 import java.util.Locale;
@@ -28,9 +27,7 @@ public record Codec(Method method, int level) implements Serializable {
         Codec chosen = fallback;
         for (Tokens step : (tokens.is(0, "CODEC") ? tokens.inside(1) : tokens).split(",")) {
             String name = step.get(0).value().toUpperCase(Locale.ROOT);
-            if (name.startsWith("AES")) {
-                throw new SluiceException("the codec " + step + " is not supported: parts would be stored unencrypted");
-            }
+
             chosen = switch (name) {
                 case "NONE" -> new Codec(Method.NONE, 0);
                 case "LZ4", "LZ4HC" -> LZ4;

@@ -2,12 +2,12 @@ package io.sluice.core.part;
 
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.nativeformat.LowCardinalityFormat;
-import io.sluice.core.vector.DictionaryVector;
+import io.sluice.core.vector.Coded;
 import io.sluice.core.vector.IntList;
 import java.io.IOException;
 
 /**
- * Writes LowCardinality(String) in the {@link LowCardinalityFormat}. {@code c.dict} holds the version and, if the
+ * Writes a column in the {@link LowCardinalityFormat}. {@code c.dict} holds the version and, if the
  * part has few enough keys, a u64 count and those keys; {@code c} has a run for each granule that has values. With
  * more keys each run brings its own. A part holds no key of another part's rows.
  */
@@ -15,15 +15,15 @@ final class DictionaryWriter {
     /** The engine's own default for the size of a shared dictionary. */
     private static final int MAX_SHARED_KEYS = 8192;
 
-    private final DictionaryVector vector;
+    private final Coded vector;
     private final Selection selection;
     private final int[] indexes;
-    /** The codes in use, by index. The empty string must come first, used or not. */
+    /** The codes in use, by index. The reserved ones must come first, used or not. */
     private final IntList used = new IntList();
     /** For a code in use, its index plus one. */
     private final int[] indexOfCode;
 
-    DictionaryWriter(DictionaryVector vector, Selection selection) {
+    DictionaryWriter(Coded vector, Selection selection) {
         this.vector = vector;
         this.selection = selection;
         this.indexes = new int[selection.end() - selection.start()];
@@ -63,7 +63,9 @@ final class DictionaryWriter {
 
     private void writeKeys(ByteSink out) {
         out.writeLong(used.size());
-        vector.keys().gather(used.array(), null, 0, used.size(), out);
+        for (int i = 0; i < used.size(); i++) {
+            vector.keys().writeValue(used.get(i), out);
+        }
     }
 
     /** Gives these rows indexes into a fresh dictionary of only their keys. */
@@ -72,9 +74,11 @@ final class DictionaryWriter {
             indexOfCode[used.get(i)] = 0;
         }
         used.truncate(0);
-        used.add(0);
-        indexOfCode[0] = 1;
-        int[] codes = vector.codes().array();
+        for (int code = 0; code < vector.reserved(); code++) {
+            used.add(code);
+            indexOfCode[code] = code + 1;
+        }
+        int[] codes = vector.codes();
         int[] rows = selection.rows();
         int base = selection.start();
         for (int i = from; i < to; i++) {

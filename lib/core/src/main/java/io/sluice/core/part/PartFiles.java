@@ -9,6 +9,7 @@ import java.util.Set;
 public final class PartFiles {
     public static final int MAX_NAME_BYTES = 255;
 
+    public static final String IDENTITY = "uuid.txt";
     static final String COLUMNS = "columns.txt";
     static final String DEFAULT_CODEC = "default_compression_codec.txt";
 

@@ -8,14 +8,20 @@ import java.util.Set;
 /**
  * What a table asks of its parts.
  *
+ * @param declaredTypes each column's type as the table spells it
  * @param codecs one for each column
  * @param minMaxColumns the columns that the partition key reads
  */
 public record PartLayout(
         List<Column> columns,
+        List<String> declaredTypes,
         List<Codec> codecs,
         Codec defaultCodec,
         Set<String> minMaxColumns,
         int granuleMaxRows,
         long granuleMaxBytes)
-        implements Serializable {}
+        implements Serializable {
+    public PartLayout withGranuleRows(int rows) {
+        return new PartLayout(columns, declaredTypes, codecs, defaultCodec, minMaxColumns, rows, granuleMaxBytes);
+    }
+}

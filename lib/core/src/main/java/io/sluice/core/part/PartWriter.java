@@ -3,14 +3,19 @@ package io.sluice.core.part;
 import static java.util.stream.Collectors.joining;
 
 import io.sluice.core.bytes.ByteSink;
+import io.sluice.core.sql.Sql;
 import io.sluice.core.vector.Block;
+import io.sluice.core.vector.Coded;
 import io.sluice.core.vector.ColumnVector;
 import io.sluice.core.vector.FixedVector;
 import io.sluice.core.vector.ScalarVector;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.IntBinaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * Writes ranges of a sorted block as parts. Beside the columns' streams, a part has:
@@ -19,6 +24,8 @@ import java.util.function.IntBinaryOperator;
  *   <li>{@code primary.idx}: as RowBinary, the key of each granule's first row and then of the last row
  *   <li>{@code partition.dat}: the partition's value
  *   <li>{@code minmax_<column>.idx}: the least and greatest value of each column that the partition key reads
+ *   <li>{@code uuid.txt}: a random identity. It tells the part from any with the same rows, which a Replicated table
+ *       would otherwise skip as a duplicate.
  *   <li>{@code count.txt}, {@code columns.txt}, {@code default_compression_codec.txt} and the {@link Checksums}
  * </ul>
  */
@@ -29,6 +36,7 @@ public final class PartWriter {
     private final List<ScalarVector> partitionKey;
     private final List<ScalarVector> primaryKey;
     private final int granuleRows;
+    private final IdentityHashMap<ColumnVector, Coded> dictionaries = new IdentityHashMap<>();
 
     /** @param order the block's rows, sorted by the table's key within each range that will be written */
     public PartWriter(
@@ -63,8 +71,8 @@ public final class PartWriter {
         StreamWriter streams = new StreamWriter(output, selection);
         for (int i = 0; i < layout.columns().size(); i++) {
             String name = layout.columns().get(i).name();
-            new ColumnWriter(streams, layout.codecs().get(i))
-                    .write(PartFiles.escape(name), block.vectors().get(i), selection, 0);
+            new ColumnWriter(streams, layout.codecs().get(i), dictionaries)
+                    .write(layout.columns().get(i), block.vectors().get(i), selection);
             if (layout.minMaxColumns().contains(name)) {
                 output.file("minmax_" + PartFiles.escape(name) + ".idx", minMax(block.scalar(i), from, to));
             }
@@ -77,6 +85,7 @@ public final class PartWriter {
         if (!partitionKey.isEmpty()) {
             output.file("partition.dat", rowBinary(partitionKey, from));
         }
+        output.textFile(PartFiles.IDENTITY, UUID.randomUUID().toString());
         output.textFile("count.txt", Integer.toString(to - from));
         output.textFile(PartFiles.COLUMNS, columnList());
         output.textFile(PartFiles.DEFAULT_CODEC, layout.defaultCodec().sql());
@@ -116,6 +125,9 @@ public final class PartWriter {
 
     private String columnList() {
         return "columns format version: 1\n" + layout.columns().size() + " columns:\n"
-                + layout.columns().stream().map(column -> column.sql() + "\n").collect(joining());
+                + IntStream.range(0, layout.columns().size())
+                        .mapToObj(i -> Sql.identifier(layout.columns().get(i).name()) + " "
+                                + layout.declaredTypes().get(i) + "\n")
+                        .collect(joining());
     }
 }

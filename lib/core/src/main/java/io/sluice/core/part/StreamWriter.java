@@ -3,6 +3,8 @@ package io.sluice.core.part;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.bytes.FileHasher;
 import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
 
 /**
  * Writes the two files of a stream. {@code <name>.bin} is compressed blocks. {@code <name>.mrk2} has three u64 for
@@ -20,6 +22,7 @@ final class StreamWriter {
     private final ByteSink raw = new ByteSink();
     private final ByteSink compressed = new ByteSink();
     private final ByteSink marks = new ByteSink();
+    private final Set<String> written = new HashSet<>();
     private final PartOutput output;
     private final Selection partRows;
     private FileHasher rawHasher = new FileHasher();
@@ -52,7 +55,12 @@ final class StreamWriter {
         end(name, codec);
     }
 
+    boolean hasWritten(String name) {
+        return written.contains(name);
+    }
+
     private void begin(String name) throws IOException {
+        written.add(name);
         output.begin(name + ".bin");
         rawHasher = new FileHasher();
         marks.clear();

@@ -21,20 +21,32 @@ public final class KeyRuns {
     }
 
     /** @throws IllegalStateException if rows that were equal so far are out of order by this key */
-    public void splitBy(ScalarVector key) {
-        boolean ordered =
-                (key instanceof FixedVector fixed && fixed.words() == 1) ? splitByWord(fixed) : splitByComparing(key);
+    public void splitBy(ScalarVector key, boolean descending) {
+        int sign = descending ? -1 : 1;
+        boolean ordered = (key instanceof FixedVector fixed && fixed.words() == 1)
+                ? splitByWord(fixed, sign)
+                : splitByComparing(key, sign);
         if (!ordered) {
             throw new IllegalStateException("rows are out of order");
         }
     }
 
-    private boolean splitByComparing(ScalarVector key) {
+    /** Whether two of the positions {@code [from, to)} are equal in every key so far. */
+    public boolean hasTies(int from, int to) {
+        for (int i = from + 1; i < to; i++) {
+            if (!differs[i]) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean splitByComparing(ScalarVector key, int sign) {
         boolean ordered = true;
         for (int i = 1; i < count; i++) {
             if (!differs[i]) {
                 int order = key.compare(rows[i - 1], rows[i]);
-                ordered &= order <= 0;
+                ordered &= sign * order <= 0;
                 differs[i] = order != 0;
             }
         }
@@ -42,14 +54,14 @@ public final class KeyRuns {
     }
 
     /** Fetches a batch of keys before it compares any, so that their cache misses overlap. */
-    private boolean splitByWord(FixedVector key) {
+    private boolean splitByWord(FixedVector key, int sign) {
         long[] words = new long[BATCH + 1];
         boolean ordered = true;
         for (int from = 0; from < count - 1; from += BATCH) {
             int length = Math.min(BATCH + 1, count - from);
             key.orderedWords(rows, from, length, 0, words, 0);
             for (int i = 1; i < length; i++) {
-                ordered &= differs[from + i] || Long.compareUnsigned(words[i - 1], words[i]) <= 0;
+                ordered &= differs[from + i] || sign * Long.compareUnsigned(words[i - 1], words[i]) <= 0;
                 differs[from + i] |= words[i - 1] != words[i];
             }
         }

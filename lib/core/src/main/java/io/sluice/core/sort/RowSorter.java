@@ -4,6 +4,7 @@ import io.sluice.core.vector.IntList;
 import io.sluice.core.vector.ScalarVector;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 
 /**
  * A stable radix sort, most significant digit first. Each round sorts the still-tied ranges by one word of one key,
@@ -23,6 +24,11 @@ public final class RowSorter {
 
     /** The rows {@code 0..count} in key order, at the start of an array that the next call reuses. */
     public int[] sort(List<? extends ScalarVector> keys, int count) {
+        return sort(keys, Set.of(), count);
+    }
+
+    /** @param descending the positions of the keys whose order is reversed */
+    public int[] sort(List<? extends ScalarVector> keys, Set<Integer> descending, int count) {
         if (rows.length < count) {
             int capacity = count + count / 16;
             rows = new int[capacity];
@@ -38,9 +44,9 @@ public final class RowSorter {
             tied.add(0);
             tied.add(count);
         }
-        for (ScalarVector vector : keys) {
-            for (SortKey key : SortKey.of(vector)) {
-                tied = refine(key, tied);
+        for (int i = 0; i < keys.size(); i++) {
+            for (SortKey key : SortKey.of(keys.get(i))) {
+                tied = refine(descending.contains(i) ? new SortKey.Reversed(key) : key, tied);
             }
         }
         return rows;

@@ -31,6 +31,21 @@ interface SortKey {
                 vector instanceof FixedVector fixed ? new FixedKey(fixed) : new StringKey((StringVector) vector));
     }
 
+    record Reversed(SortKey inner) implements SortKey {
+        @Override
+        public void load(int[] rows, int from, int to, int depth, long[] words) {
+            inner.load(rows, from, to, depth, words);
+            for (int i = from; i < to; i++) {
+                words[i] = ~words[i];
+            }
+        }
+
+        @Override
+        public boolean continues(int depth, long word) {
+            return inner.continues(depth, ~word);
+        }
+    }
+
     record FixedKey(FixedVector vector) implements SortKey {
         @Override
         public void load(int[] rows, int from, int to, int depth, long[] words) {

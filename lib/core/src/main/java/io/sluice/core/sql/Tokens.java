@@ -49,6 +49,17 @@ public record Tokens(List<Token> list) {
         return found;
     }
 
+    /**
+     * The first position of a keyword outside all brackets in SQL that the server printed, or -1. It prints keywords in
+     * capitals, which tells them from a column named {@code ttl}.
+     */
+    public int keyword(String word) {
+        return find(word).stream()
+                .filter(at -> get(at).source().equals(word))
+                .findFirst()
+                .orElse(-1);
+    }
+
     public List<Tokens> split(String separator) {
         return isEmpty() ? List.of() : splitAt(find(separator));
     }

@@ -1,9 +1,11 @@
 package io.sluice.core.table;
 
 import io.sluice.core.SluiceException;
+import io.sluice.core.sql.Sql;
 import io.sluice.core.type.Column;
 import io.sluice.core.type.DataType;
 import io.sluice.core.type.UnsupportedTypeException;
+import java.io.Serializable;
 import java.util.List;
 
 /**
@@ -16,7 +18,8 @@ public record ColumnDefinition(
         String defaultKind,
         String defaultExpression,
         String codec,
-        boolean inPartitionKey) {
+        boolean inPartitionKey)
+        implements Serializable {
     public Column parse() {
         try {
             return new Column(name, DataType.parse(typeName));
@@ -27,6 +30,26 @@ public record ColumnDefinition(
 
     public boolean isAlias() {
         return defaultKind.equals("ALIAS");
+    }
+
+    /** Whether parts hold it. */
+    public boolean isStored() {
+        return !isAlias() && !defaultKind.equals("EPHEMERAL");
+    }
+
+    /** Whether an INSERT may name it. */
+    public boolean isInsertable() {
+        return !isAlias() && !defaultKind.equals("MATERIALIZED");
+    }
+
+    /** The column as blocks hold it. */
+    public Column carrier() {
+        return new Column(name, DataType.carrierOf(typeName));
+    }
+
+    /** Its expression, in its own type. */
+    public String computation() {
+        return "CAST((" + defaultExpression + "), " + Sql.literal(typeName) + ")";
     }
 
     /** What decides the column's values: all but how they are stored. */

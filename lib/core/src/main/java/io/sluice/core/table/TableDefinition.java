@@ -1,25 +1,26 @@
 package io.sluice.core.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.sluice.core.Json;
-import io.sluice.core.bytes.CityHash;
-import io.sluice.core.bytes.Hash128;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.HttpException;
 import io.sluice.core.client.ResultRow;
+import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
 import io.sluice.core.sql.Tokens;
-import java.util.HexFormat;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A table as one node has it.
  *
  * @param engineClause the engine with its arguments, keys and settings
  * @param views the materialized views that read it
- * @param nodeIdentity the node that answered, as {@link #NODE_IDENTITY} names it
+ * @param nodeIdentity the node that answered, as {@link ClickHouse#IDENTITY} names it
  */
 public record TableDefinition(
         TableName name,
@@ -29,12 +30,12 @@ public record TableDefinition(
         String createStatement,
         Keys keys,
         List<String> dataPaths,
-        List<String> views,
+        List<TableName> views,
         List<ColumnDefinition> columns,
         String serverZone,
-        String nodeIdentity) {
-    /** An expression that tells nodes apart. A table's UUID does not: ON CLUSTER gives every node the same. */
-    public static final String NODE_IDENTITY = "concat(hostName(), ':', toString(tcpPort()))";
+        String nodeIdentity,
+        String storagePolicy,
+        long metadataVersion) {
 
     public record Keys(String partition, String sorting, String primary) {}
 
@@ -42,8 +43,9 @@ public record TableDefinition(
         // An ALTER between the two statements gives a version that no later reading equals.
         List<ResultRow> tables = node.query("""
                 SELECT uuid, engine, engine_full, create_table_query, partition_key, sorting_key, primary_key,
-                    toJSONString(data_paths), toJSONString(dependencies_table), serverTimezone(), %s
-                FROM system.tables WHERE %s""".formatted(NODE_IDENTITY, name.matches("name")));
+                    toJSONString(data_paths), toJSONString(dependencies_table), serverTimezone(), %s,
+                    toJSONString(dependencies_database), storage_policy, metadata_version
+                FROM system.tables WHERE %s""".formatted(ClickHouse.IDENTITY, name.matches("name")));
         if (tables.isEmpty()) {
             return Optional.empty();
         }
@@ -62,10 +64,16 @@ public record TableDefinition(
                 table.text(3),
                 new Keys(table.text(4), table.text(5), table.text(6)),
                 table.texts(7),
-                table.texts(8),
+                IntStream.range(0, table.texts(8).size())
+                        .mapToObj(i -> new TableName(
+                                table.texts(11).get(i), table.texts(8).get(i)))
+                        .sorted(Comparator.comparing(TableName::sql))
+                        .toList(),
                 columns,
                 table.text(9),
-                table.text(10)));
+                table.text(10),
+                table.text(12),
+                table.number(13)));
     }
 
     public static TableDefinition read(ClickHouse node, TableName name) {
@@ -82,33 +90,56 @@ public record TableDefinition(
                 .findFirst();
     }
 
-    /** The value of one of the table's own SETTINGS. */
-    public Optional<String> setting(String settingName) {
-        Tokens clause = Tokens.of(engineClause);
-        return clause.find("SETTINGS").stream()
-                .flatMap(at -> clause.from(at + 1).split(",").stream())
-                .filter(setting -> setting.is(0, settingName) && setting.is(1, "="))
-                .map(setting -> setting.get(2).value())
-                .findFirst();
+    public EngineClause clause() {
+        return new EngineClause(Tokens.of(engineClause));
+    }
+
+    /** A MergeTree setting of the table, or else of the server. */
+    public String setting(ClickHouse node, String settingName) {
+        return clause().setting(settingName)
+                .orElseGet(() -> node.value("SELECT getMergeTreeSetting(" + Sql.literal(settingName) + ")"));
+    }
+
+    public boolean isOn(ClickHouse node, String settingName) {
+        return Set.of("1", "true").contains(setting(node, settingName));
+    }
+
+    /** The elements that start with a keyword such as PROJECTION, without it. Column names are back-quoted here. */
+    public List<Tokens> elements(String keyword) {
+        return elements().stream()
+                .filter(element -> element.get(0).source().equals(keyword))
+                .map(element -> element.from(1))
+                .toList();
+    }
+
+    public boolean hasTtl() {
+        return Stream.concat(Stream.of(Tokens.of(engineClause)), elements().stream())
+                .anyMatch(tokens -> tokens.keyword("TTL") >= 0);
+    }
+
+    private List<Tokens> elements() {
+        Tokens create = Tokens.of(createStatement);
+        return create.inside(create.find("(").get(0)).split(",");
+    }
+
+    /** Equal for tables that are declared alike, whatever their names and Keeper paths. */
+    public String shape() {
+        return Json.digest(List.of(elements().toString(), clause().forScratch(Map.of(), false), serverZone));
     }
 
     /** Changes with anything at all about the table, and differs between tables. */
     public String version() {
-        return digest(List.of(uuid, createStatement, views, structure()));
+        return Json.digest(List.of(uuid, createStatement, views, structure()));
     }
 
     /** Equal for tables that can take the same parts. */
     public String structure() {
-        return digest(List.of(
-                engine,
+        return Json.digest(List.of(
+                clause().family(),
+                clause().arguments().toString(),
+                clause().descendingKeys(),
                 keys,
                 serverZone,
                 columns.stream().map(ColumnDefinition::meaning).toList()));
-    }
-
-    private static String digest(List<?> facts) {
-        byte[] text = Json.write(facts).getBytes(UTF_8);
-        Hash128 hash = CityHash.hash(text, 0, text.length);
-        return HexFormat.of().toHexDigits(hash.high()) + HexFormat.of().toHexDigits(hash.low());
     }
 }

@@ -1,13 +1,18 @@
 package io.sluice.core.topology;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.Http;
+import io.sluice.core.client.HttpException;
 import io.sluice.core.client.ResultRow;
 import io.sluice.core.sql.Sql;
-import io.sluice.core.table.TableDefinition;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import okhttp3.HttpUrl;
 
 /**
@@ -20,56 +25,82 @@ public final class Discovery {
                 anyIf(substitution, macro = 'sluice_http_url') AS http,
                 anyIf(substitution, macro = 'sluice_receive_url') AS receive,
                 anyIf(substitution, macro = 'sluice_offload_url') AS offload
-            FROM system.macros""".formatted(TableDefinition.NODE_IDENTITY);
+            FROM system.macros""".formatted(ClickHouse.IDENTITY);
 
     private Discovery() {}
 
     /** The node that the URL leads to. */
     public static Node single(ClickHouse entry) {
         ResultRow row = entry.query(addresses(entry)).get(0);
-        return node(row, 1, Http.url(entry.url()));
+        return node(row, Http.url(entry.url()));
     }
 
-    /** A cluster's nodes, in the order of its shards. */
-    public static List<Node> cluster(ClickHouse entry, String cluster) {
-        List<ResultRow> members =
-                entry.query("SELECT shard_num, shard_weight, host_name FROM system.clusters WHERE cluster = "
-                        + Sql.literal(cluster) + " ORDER BY shard_num");
+    /** A cluster's shards, in order. */
+    public static List<Shard> cluster(ClickHouse entry, String cluster) {
+        List<ResultRow> members = entry.query(
+                "SELECT shard_num, shard_weight, host_name, internal_replication FROM system.clusters WHERE cluster = "
+                        + Sql.literal(cluster) + " ORDER BY shard_num, replica_num");
         if (members.isEmpty()) {
             throw new SluiceException("there is no cluster " + cluster + " at " + entry.url());
         }
-        if (members.stream().map(member -> member.text(0)).distinct().count() < members.size()) {
-            throw new SluiceException("the cluster " + cluster + " has replicas, which are not supported yet");
+        // Here each replica counts as a shard, and they are numbered in the same order.
+        Map<Long, ResultRow> answers = entry
+                .with("skip_unavailable_shards", 1)
+                .query("SELECT *, _shard_num FROM clusterAllReplicas(%s, view(%s))"
+                        .formatted(Sql.literal(cluster), addresses(entry)))
+                .stream()
+                .collect(toMap(answer -> answer.number(5), answer -> answer));
+        Map<Long, Shard> shards = new TreeMap<>();
+        for (int i = 0; i < members.size(); i++) {
+            ResultRow member = members.get(i);
+            shards.computeIfAbsent(
+                            member.number(0),
+                            unused -> new Shard((int) member.number(1), member.number(3) == 1, new ArrayList<>()))
+                    .replicas()
+                    .add(Optional.ofNullable(answers.get(i + 1L))
+                            .map(answer -> node(
+                                    answer,
+                                    Http.url(entry.url())
+                                            .newBuilder()
+                                            .host(member.text(2))
+                                            .port((int) answer.number(1))
+                                            .encodedPath("/")
+                                            .build())));
         }
-        List<ResultRow> answers = entry.query("SELECT *, _shard_num FROM cluster(%s, view(%s)) ORDER BY _shard_num"
-                .formatted(Sql.literal(cluster), addresses(entry)));
-        if (answers.stream().map(answer -> answer.text(0)).distinct().count() != members.size()) {
+        shards.forEach((number, shard) -> {
+            if (shard.live().isEmpty()) {
+                throw new HttpException(
+                        HttpException.UNAVAILABLE,
+                        "no node of shard " + number + " of the cluster " + cluster + " is up");
+            }
+        });
+        if (answers.values().stream().map(answer -> answer.text(0)).distinct().count() != answers.size()) {
             throw new SluiceException(
-                    "the shards of the cluster " + cluster + " are not all up and on different nodes");
+                    "the cluster " + cluster + " has one node in several places, which is not supported");
         }
-        return IntStream.range(0, members.size())
-                .mapToObj(i -> node(
-                        answers.get(i),
-                        (int) members.get(i).number(1),
-                        Http.url(entry.url())
-                                .newBuilder()
-                                .host(members.get(i).text(2))
-                                .port((int) answers.get(i).number(1))
-                                .encodedPath("/")
-                                .build()))
-                .toList();
+        return List.copyOf(shards.values());
+    }
+
+    /** The shard that the node belongs to in any cluster that lists this many replicas for it. */
+    static Optional<Shard> replicasOf(ClickHouse node, long replicas) {
+        return node
+                .query("SELECT cluster, shard_num FROM system.clusters GROUP BY ALL HAVING count() = " + replicas
+                        + " AND max(is_local) ORDER BY ALL LIMIT 1")
+                .stream()
+                .map(row -> cluster(node, row.text(0)).get((int) row.number(1) - 1))
+                .findFirst();
     }
 
     private static String addresses(ClickHouse entry) {
         return ADDRESSES.formatted(Http.url(entry.url()).isHttps() ? "https_port" : "http_port");
     }
 
-    private static Node node(ResultRow row, int weight, HttpUrl http) {
+    private static Node node(ResultRow row, HttpUrl http) {
         HttpUrl.Builder service = http.newBuilder().encodedPath("/");
         return new Node(
-                weight,
                 row.text(0),
                 address(row.text(2), http),
+                false,
                 address(row.text(3), service.port(Node.DEFAULT_RECEIVE_PORT).build()),
                 address(row.text(4), service.port(Node.DEFAULT_OFFLOAD_PORT).build()));
     }

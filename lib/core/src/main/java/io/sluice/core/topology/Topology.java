@@ -1,5 +1,7 @@
 package io.sluice.core.topology;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
@@ -12,9 +14,12 @@ import io.sluice.core.type.Column;
 import io.sluice.core.type.DataType;
 import io.sluice.core.type.DataType.IntegerType;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Where a table's rows live. A Distributed table gives a cluster; any other table means the one node at the URL.
@@ -24,13 +29,16 @@ import java.util.stream.IntStream;
  * @param shardingKey an expression, or empty
  */
 public record Topology(
-        TableDefinition table, TableName localTable, String cluster, String shardingKey, List<Node> nodes) {
+        TableDefinition table, TableName localTable, String cluster, String shardingKey, List<Shard> shards) {
+    /** Enough new connections to notice a load balancer. */
+    private static final int PROBES = 6;
+
     private static final Pattern MACRO = Pattern.compile("\\{(\\w+)}");
 
     public static Topology discover(ClickHouse entry, TableName name) {
         TableDefinition table = TableDefinition.read(entry, name);
         if (!table.engine().equals("Distributed")) {
-            return new Topology(table, name, "", "", List.of(Discovery.single(entry)));
+            return new Topology(table, name, "", "", List.of(alone(Discovery.single(entry))));
         }
         List<Tokens> arguments = Tokens.of(table.engineClause()).inside(1).split(",");
         String cluster = MACRO.matcher(arguments.get(0).get(0).value())
@@ -45,20 +53,52 @@ public record Topology(
         return new Topology(table, local, cluster, key, Discovery.cluster(entry, cluster));
     }
 
-    /** The local table as each node has it. Their structures are equal. */
-    public List<TableDefinition> readLocalTables(ClickHouse entry) {
-        List<TableDefinition> tables = Parallel.map(nodes, node -> node.read(entry, localTable));
-        for (TableDefinition other : tables) {
-            if (!other.structure().equals(tables.get(0).structure())) {
-                throw new SluiceException(localTable + " has other columns, keys or another server time zone on "
-                        + other.nodeIdentity() + " than on " + tables.get(0).nodeIdentity());
+    /**
+     * As {@link #discover}, with every node as this process can reach it. A Replicated table that is named itself gets
+     * its other replicas.
+     */
+    public static Topology reach(ClickHouse entry, TableName name) {
+        Topology found = discover(entry, name);
+        List<Shard> shards = found.cluster.isEmpty() ? List.of(found.ownShard(entry)) : found.shards;
+        return new Topology(
+                found.table,
+                found.localTable,
+                found.cluster,
+                found.shardingKey,
+                Parallel.map(shards, shard -> shard.map(node -> node.reachedFrom(entry))));
+    }
+
+    /** The nodes that are up. */
+    public List<Node> nodes() {
+        return shards.stream().flatMap(shard -> shard.live().stream()).toList();
+    }
+
+    private Shard ownShard(ClickHouse entry) {
+        Set<String> answering = Stream.generate(entry::identity).limit(PROBES).collect(toSet());
+        Shard shard = shards.get(0);
+        if (table.clause().isReplicated()) {
+            ClickHouse node = answering.size() == 1 ? entry : entry.pinnedTo(table.nodeIdentity());
+            long replicas = Long.parseLong(
+                    node.value("SELECT max(total_replicas) FROM system.replicas WHERE " + localTable.matches("table")));
+            if (replicas != 1) {
+                shard = Discovery.replicasOf(node, replicas)
+                        .orElseThrow(() -> new SluiceException("no cluster lists the " + replicas + " replicas of "
+                                + localTable + "; name a Distributed table over it"));
             }
         }
-        return tables;
+        if (!shard.live().stream().map(Node::identity).toList().containsAll(answering)) {
+            throw new SluiceException(entry.url() + " leads to several nodes, each with its own " + localTable
+                    + "; name a Distributed table, or one node's URL");
+        }
+        return shard;
+    }
+
+    private static Shard alone(Node node) {
+        return new Shard(1, true, List.of(Optional.of(node)));
     }
 
     /**
-     * An expression for the position in {@link #nodes} that a Distributed INSERT sends a row to. The engine widens the
+     * An expression for the position in {@link #shards} that a Distributed INSERT sends a row to. The engine widens the
      * key to 32 or 64 bits, reads it as unsigned, and divides it by the total weight; each shard owns as many of the
      * remainders as it weighs.
      *
@@ -75,13 +115,13 @@ public record Topology(
             throw new SluiceException(
                     "the sharding key " + shardingKey + " is a " + type.name() + ", which is not supported");
         }
-        List<Integer> owners = IntStream.range(0, nodes.size())
+        List<Integer> owners = IntStream.range(0, shards.size())
                 .flatMap(shard ->
-                        IntStream.generate(() -> shard).limit(nodes.get(shard).weight()))
+                        IntStream.generate(() -> shard).limit(shards.get(shard).weight()))
                 .boxed()
                 .toList();
         String remainder = "%s(%s) %% %d"
                 .formatted(integer.widthBytes() <= 4 ? "toUInt32" : "toUInt64", shardingKey, owners.size());
-        return nodes.stream().allMatch(node -> node.weight() == 1) ? remainder : owners + "[1 + " + remainder + "]";
+        return shards.stream().allMatch(shard -> shard.weight() == 1) ? remainder : owners + "[1 + " + remainder + "]";
     }
 }

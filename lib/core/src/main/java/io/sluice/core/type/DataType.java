@@ -7,9 +7,27 @@ import java.util.Map;
 
 /** A ClickHouse type. {@link #name} spells it as the server does. */
 public sealed interface DataType extends Serializable {
-    /** @throws UnsupportedTypeException if Sluice cannot store the type */
+    /**
+     * An alias such as Point or SimpleAggregateFunction gives the type that it is stored as.
+     *
+     * @throws UnsupportedTypeException if Sluice cannot store the type
+     */
     static DataType parse(String name) {
-        return TypeParser.parse(Tokens.of(name));
+        return new TypeParser(false).parse(Tokens.of(name));
+    }
+
+    /** As {@link #parse}, with text in place of each type that Sluice cannot store; the server casts from that. */
+    static DataType carrierOf(String name) {
+        return new TypeParser(true).parse(Tokens.of(name));
+    }
+
+    static boolean canStore(String name) {
+        try {
+            parse(name);
+            return true;
+        } catch (UnsupportedTypeException e) {
+            return false;
+        }
     }
 
     String name();
@@ -109,6 +127,17 @@ public sealed interface DataType extends Serializable {
         }
     }
 
+    /** IPv4 is a number of four bytes, and IPv6 its sixteen in network order. */
+    record AddressType(String name, int widthBytes) implements FixedType {
+        @Override
+        public ValueOrder order() {
+            return widthBytes == 4 ? ValueOrder.UNSIGNED : ValueOrder.BYTEWISE;
+        }
+    }
+
+    /** @param names the elements' own, or else 1, 2 and so on */
+    record TupleType(String name, List<String> names, List<DataType> children) implements DataType {}
+
     record StringType(String name) implements DataType {}
 
     record NullableType(String name, DataType inner) implements DataType {}
@@ -131,16 +160,16 @@ public sealed interface DataType extends Serializable {
         return this instanceof LowCardinalityType low ? low.inner().isNullable() : this instanceof NullableType;
     }
 
-    /** The type as vectors hold it: LowCardinality stays only round a String. */
+    /** A scalar type without a LowCardinality that is not round a plain String. */
     default DataType asHeld() {
         return this instanceof LowCardinalityType low && !(low.inner() instanceof StringType) ? low.inner() : this;
     }
 
     default boolean isScalar() {
-        return !(this instanceof ArrayType || this instanceof MapType);
+        return !(this instanceof ArrayType || this instanceof MapType || this instanceof TupleType);
     }
 
-    /** The types of an array's elements, or of a map's keys and values. */
+    /** The types of an array's or a tuple's elements, or of a map's keys and values. */
     default List<DataType> children() {
         if (this instanceof MapType map) {
             return List.of(map.key(), map.value());

@@ -1,6 +1,7 @@
 package io.sluice.core.type;
 
 import io.sluice.core.sql.Tokens;
+import io.sluice.core.type.DataType.AddressType;
 import io.sluice.core.type.DataType.ArrayType;
 import io.sluice.core.type.DataType.BoolType;
 import io.sluice.core.type.DataType.DateTimeType;
@@ -14,20 +15,29 @@ import io.sluice.core.type.DataType.LowCardinalityType;
 import io.sluice.core.type.DataType.MapType;
 import io.sluice.core.type.DataType.NullableType;
 import io.sluice.core.type.DataType.StringType;
+import io.sluice.core.type.DataType.TupleType;
 import io.sluice.core.type.DataType.UuidType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Reads a type in the canonical spelling that the server reports. */
-final class TypeParser {
+record TypeParser(boolean carriesUnknown) {
     private static final Pattern INTEGER = Pattern.compile("(U?)Int(8|16|32|64|128|256)");
 
-    private TypeParser() {}
+    private static final Map<String, String> SHAPES = Map.of(
+            "Point", "Tuple(Float64, Float64)",
+            "Ring", "Array(Point)",
+            "LineString", "Array(Point)",
+            "MultiLineString", "Array(LineString)",
+            "Polygon", "Array(Ring)",
+            "MultiPolygon", "Array(Polygon)");
 
-    static DataType parse(Tokens tokens) {
+    DataType parse(Tokens tokens) {
         String name = tokens.toString();
         Matcher integer = INTEGER.matcher(name);
         if (integer.matches()) {
@@ -49,12 +59,58 @@ final class TypeParser {
             case "UUID" -> new UuidType(name);
             case "FixedString" -> new FixedStringType(name, number(arguments.get(0)));
             case "String" -> new StringType(name);
-            case "Nullable" -> new NullableType(name, parse(arguments.get(0)));
-            case "LowCardinality" -> new LowCardinalityType(name, parse(arguments.get(0)));
-            case "Array" -> new ArrayType(name, parse(arguments.get(0)));
-            case "Map" -> new MapType(name, parse(arguments.get(0)), parse(arguments.get(1)));
-            default -> throw new UnsupportedTypeException(name);
+            case "IPv4" -> new AddressType(name, 4);
+            case "IPv6" -> new AddressType(name, 16);
+            case "SimpleAggregateFunction" -> parse(arguments.get(1));
+            case "Tuple" -> arguments.isEmpty() ? unknown(name, "String") : tuple(arguments);
+            case "Nested" -> array(tuple(arguments));
+            case "Nullable" -> nullable(parse(arguments.get(0)), name);
+            case "LowCardinality" -> {
+                DataType inner = parse(arguments.get(0));
+                yield new LowCardinalityType("LowCardinality(" + inner.name() + ")", inner);
+            }
+            case "Array" -> array(parse(arguments.get(0)));
+            case "Map" -> {
+                DataType key = parse(arguments.get(0));
+                DataType value = parse(arguments.get(1));
+                yield new MapType("Map(" + key.name() + ", " + value.name() + ")", key, value);
+            }
+            case "BFloat16" -> unknown(name, "Float32");
+            case "QBit" -> unknown(name, "Array(Float64)");
+            case "Variant", "Dynamic" -> unknown(name, "Nullable(String)");
+            default -> SHAPES.containsKey(name) ? parse(Tokens.of(SHAPES.get(name))) : unknown(name, "String");
         };
+    }
+
+    private DataType unknown(String name, String carrier) {
+        if (!carriesUnknown) {
+            throw new UnsupportedTypeException(name);
+        }
+        return parse(Tokens.of(carrier));
+    }
+
+    private DataType nullable(DataType inner, String name) {
+        return inner.isScalar()
+                ? new NullableType("Nullable(" + inner.name() + ")", inner)
+                : unknown(name, "Nullable(String)");
+    }
+
+    private static DataType array(DataType element) {
+        return new ArrayType("Array(" + element.name() + ")", element);
+    }
+
+    private DataType tuple(List<Tokens> elements) {
+        List<String> names = new ArrayList<>();
+        List<DataType> types = new ArrayList<>();
+        StringJoiner name = new StringJoiner(", ", "Tuple(", ")");
+        for (Tokens element : elements) {
+            boolean named = element.size() > 1 && !element.is(1, "(");
+            DataType type = parse(named ? element.from(1) : element);
+            types.add(type);
+            names.add(named ? element.get(0).value() : Integer.toString(types.size()));
+            name.add(named ? element.get(0).source() + " " + type.name() : type.name());
+        }
+        return new TupleType(name.toString(), List.copyOf(names), List.copyOf(types));
     }
 
     private static int number(Tokens tokens) {

@@ -13,5 +13,6 @@ public enum ValueKind {
     LOCAL_TIME,
     TEXT,
     ARRAY,
-    MAP
+    MAP,
+    TUPLE
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.sluice.core.type.DataType;
+import io.sluice.core.type.DataType.AddressType;
 import io.sluice.core.type.DataType.BoolType;
 import io.sluice.core.type.DataType.DateTimeType;
 import io.sluice.core.type.DataType.DateType;
@@ -13,12 +14,14 @@ import io.sluice.core.type.DataType.EnumType;
 import io.sluice.core.type.DataType.FixedType;
 import io.sluice.core.type.DataType.FloatType;
 import io.sluice.core.type.DataType.IntegerType;
+import io.sluice.core.type.DataType.TupleType;
 import io.sluice.core.type.DataType.UuidType;
 import io.sluice.core.vector.ColumnVector;
 import io.sluice.core.vector.FixedVector;
 import io.sluice.core.vector.ListVector;
 import io.sluice.core.vector.NullableVector;
 import io.sluice.core.vector.StringVector;
+import io.sluice.core.vector.TupleVector;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -34,6 +37,7 @@ public abstract class ValueWriter {
     final DataType type;
     private final Set<ValueKind> kinds;
     private @Nullable NullableVector nullable;
+    private @Nullable Runnable inPlaceOfNull;
 
     ValueWriter(DataType type, ValueKind... kinds) {
         this.type = type;
@@ -50,6 +54,13 @@ public abstract class ValueWriter {
         if (vector instanceof ListVector list) {
             return new ListWriter(type, list, serverZone);
         }
+        if (vector instanceof TupleVector tuple) {
+            return new TupleWriter((TupleType) type, tuple, serverZone);
+        }
+        return scalar(type.unwrapped(), vector, serverZone);
+    }
+
+    private static ValueWriter scalar(DataType type, ColumnVector vector, String serverZone) {
         if (!(vector instanceof FixedVector fixed)) {
             return new StringWriter(type, vector);
         }
@@ -66,6 +77,9 @@ public abstract class ValueWriter {
             return new DateTimeWriter(
                     time, fixed, ZoneId.of(time.zone().isEmpty() ? serverZone : time.zone(), ZoneId.SHORT_IDS));
         }
+        if (type instanceof AddressType) {
+            return new AddressWriter(type, fixed);
+        }
         if (type instanceof BoolType) {
             return new BoolWriter(type, fixed);
         }
@@ -79,11 +93,19 @@ public abstract class ValueWriter {
         return kinds.contains(kind);
     }
 
+    /** Sets what a NULL does to a type that is not Nullable, in place of an error. */
+    public final void onNull(Runnable append) {
+        inPlaceOfNull = append;
+    }
+
     public final void addNull() {
-        if (nullable == null) {
+        if (nullable != null) {
+            nullable.addZero();
+        } else if (inPlaceOfNull != null) {
+            inPlaceOfNull.run();
+        } else {
             throw new ValueException("a value is NULL or empty, and " + type.name() + " is not Nullable");
         }
-        nullable.addZero();
     }
 
     /** Appends what an INSERT stores in a column that it leaves out and that declares no DEFAULT. */

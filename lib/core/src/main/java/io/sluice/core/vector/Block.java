@@ -1,6 +1,10 @@
 package io.sluice.core.vector;
 
+import static java.util.stream.Collectors.joining;
+
 import io.sluice.core.type.Column;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -43,6 +47,48 @@ public record Block(List<Column> columns, List<ColumnVector> vectors) {
         return new Block(
                 kept.stream().map(columns::get).toList(),
                 kept.stream().map(vectors::get).toList());
+    }
+
+    /** A copy of the rows {@code rows[from..to)}. */
+    public Block gather(int[] rows, int from, int to) {
+        Block copy = empty(columns);
+        for (int i = 0; i < vectors.size(); i++) {
+            ColumnVector source = vectors.get(i);
+            ColumnVector target = copy.vectors.get(i);
+            if (source instanceof FixedVector fixed) {
+                fixed.gather(rows, from, to, ((FixedVector) target).data());
+            } else if (source instanceof StringVector strings) {
+                ((StringVector) target).addAll(strings, Arrays.copyOfRange(rows, from, to), to - from);
+            } else {
+                for (int at = from; at < to; at++) {
+                    target.addFrom(source, rows[at]);
+                }
+            }
+        }
+        return copy;
+    }
+
+    /** The columns as a table's definition lists them. */
+    public String structure() {
+        return columns.stream().map(Column::sql).collect(joining(", "));
+    }
+
+    /** This block with a further column, or with another vector for one that it has. */
+    public Block with(Column column, ColumnVector vector) {
+        List<Column> allColumns = new ArrayList<>(columns);
+        List<ColumnVector> allVectors = new ArrayList<>(vectors);
+        int index = indexOf(column.name());
+        if (index < 0) {
+            allColumns.add(column);
+            allVectors.add(vector);
+        } else {
+            allVectors.set(index, vector);
+        }
+        return new Block(allColumns, allVectors);
+    }
+
+    public ColumnVector vector(String name) {
+        return vectors.get(indexOf(name));
     }
 
     public long usedBytes() {

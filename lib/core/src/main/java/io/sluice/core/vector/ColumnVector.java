@@ -2,15 +2,25 @@ package io.sluice.core.vector;
 
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.type.DataType;
+import io.sluice.core.type.DataType.TupleType;
+import java.util.List;
 
-public sealed interface ColumnVector permits ScalarVector, ListVector {
-    /** Only LowCardinality(String) is held as codes; other LowCardinality types are held as plain values. */
+public sealed interface ColumnVector permits ScalarVector, ListVector, TupleVector {
+    /** Only LowCardinality strings are held as codes; other LowCardinality types are held as plain values. */
     static ColumnVector of(DataType type) {
-        if (!type.isScalar()) {
-            return new ListVector(type.children().stream().map(ColumnVector::of).toList());
+        if (type.isScalar()) {
+            return ScalarVector.of(type);
         }
-        return ScalarVector.of(type);
+        List<ColumnVector> children =
+                type.children().stream().map(ColumnVector::of).toList();
+        return type instanceof TupleType ? new TupleVector(children) : new ListVector(children);
     }
+
+    /** Appends a value of another vector of the same type. */
+    void addFrom(ColumnVector source, int row);
+
+    /** Writes one value as RowBinary. */
+    void writeValue(int row, ByteSink out);
 
     int size();
 

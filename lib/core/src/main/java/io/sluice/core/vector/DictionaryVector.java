@@ -53,9 +53,11 @@ public final class DictionaryVector implements ScalarVector {
     }
 
     @Override
-    public void addFrom(ScalarVector source, int row) {
-        DictionaryVector other = (DictionaryVector) source;
-        codes.add(codeOf(other.keys(), other.codes.get(row)));
+    public void addFrom(ColumnVector source, int row) {
+        codes.add(
+                source instanceof DictionaryVector other
+                        ? codeOf(other.keys(), other.codes.get(row))
+                        : codeOf((StringVector) source, row));
     }
 
     @Override

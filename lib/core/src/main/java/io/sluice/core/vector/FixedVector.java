@@ -115,7 +115,7 @@ public final class FixedVector implements ScalarVector {
     }
 
     @Override
-    public void addFrom(ScalarVector source, int row) {
+    public void addFrom(ColumnVector source, int row) {
         source.writeValue(row, data);
     }
 

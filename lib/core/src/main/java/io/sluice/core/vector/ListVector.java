@@ -27,6 +27,31 @@ public final class ListVector implements ColumnVector {
         offsets.add(Math.addExact(offsets.get(size()), length));
     }
 
+    public int length(int row) {
+        return offsets.get(row + 1) - offsets.get(row);
+    }
+
+    @Override
+    public void addFrom(ColumnVector source, int row) {
+        ListVector other = (ListVector) source;
+        for (int i = 0; i < children.size(); i++) {
+            for (int element = other.offsets.get(row); element < other.offsets.get(row + 1); element++) {
+                children.get(i).addFrom(other.children.get(i), element);
+            }
+        }
+        add(other.length(row));
+    }
+
+    @Override
+    public void writeValue(int row, ByteSink out) {
+        out.writeVarint(length(row));
+        for (int element = offsets.get(row); element < offsets.get(row + 1); element++) {
+            for (ColumnVector child : children) {
+                child.writeValue(element, out);
+            }
+        }
+    }
+
     @Override
     public void addZero() {
         add(0);

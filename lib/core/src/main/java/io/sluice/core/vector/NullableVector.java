@@ -45,7 +45,7 @@ public final class NullableVector implements ScalarVector {
     }
 
     @Override
-    public void addFrom(ScalarVector source, int row) {
+    public void addFrom(ColumnVector source, int row) {
         NullableVector other = (NullableVector) source;
         if (other.isNull(row)) {
             addZero();

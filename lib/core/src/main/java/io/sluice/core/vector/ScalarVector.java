@@ -1,6 +1,5 @@
 package io.sluice.core.vector;
 
-import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.type.DataType;
 import io.sluice.core.type.DataType.FixedType;
 import io.sluice.core.type.DataType.LowCardinalityType;
@@ -18,7 +17,10 @@ public sealed interface ScalarVector extends ColumnVector
             return new NullableVector(of(nullable.inner()));
         }
         if (type instanceof LowCardinalityType low) {
-            return low.inner() instanceof StringType ? new DictionaryVector() : of(low.inner());
+            if (!(low.unwrapped() instanceof StringType)) {
+                return of(low.inner());
+            }
+            return low.isNullable() ? new NullableVector(new DictionaryVector()) : new DictionaryVector();
         }
         if (type instanceof StringType) {
             return new StringVector();
@@ -28,10 +30,4 @@ public sealed interface ScalarVector extends ColumnVector
 
     /** Compares two rows as a sorting key does: NaN after all numbers, and NULL last. */
     int compare(int rowA, int rowB);
-
-    /** Writes one value as RowBinary. */
-    void writeValue(int row, ByteSink out);
-
-    /** Appends a value of another vector of the same type. */
-    void addFrom(ScalarVector source, int row);
 }

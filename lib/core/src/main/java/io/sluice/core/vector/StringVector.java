@@ -119,7 +119,7 @@ public final class StringVector implements ScalarVector {
     }
 
     @Override
-    public void addFrom(ScalarVector source, int row) {
+    public void addFrom(ColumnVector source, int row) {
         source.writeValue(row, data);
         offsets.add(data.size());
     }

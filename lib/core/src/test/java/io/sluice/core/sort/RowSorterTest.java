@@ -49,7 +49,8 @@ class RowSorterTest {
         FixedVector key = new FixedVector(IntegerType.UINT8);
         key.add(2);
         key.add(1);
-        assertThatThrownBy(() -> new KeyRuns(new int[] {0, 1}, 2).splitBy(key)).hasMessageContaining("out of order");
+        assertThatThrownBy(() -> new KeyRuns(new int[] {0, 1}, 2).splitBy(key, false))
+                .hasMessageContaining("out of order");
     }
 
     private static ScalarVector randomKey(Random random, int count) {

@@ -51,6 +51,11 @@ class ValueWriterTest {
             DateTime64(3, 'UTC') | 1659304800025 | 2022-07-31 22:00:00.025
             DateTime64(3, 'UTC') | 1969-12-31 23:59:59.25 | 1969-12-31 23:59:59.250
             UUID | 61F0C404-5CB3-11E7-907B-A6006AD3DBA0 | 61f0c404-5cb3-11e7-907b-a6006ad3dba0
+            IPv4 | 10.0.0.255 | 10.0.0.255
+            IPv6 | 2001:DB8::1 | 2001:db8::1
+            IPv6 | 10.0.0.1 | ::ffff:10.0.0.1
+            Tuple(a Int8, b Array(Float64)) | {"B": [1.5], "a": 2} | (2,[1.5])
+            Tuple(String, Nullable(Float64)) | ('it\\'s',-inf) | ('it\\'s',-inf)
             Array(Nullable(Int8)) | [1, null] | [1,NULL]
             Map(Int16, Array(String)) | {"7": ["a"], 8: ['b', 'c']} | {7:['a'],8:['b','c']}
             """)
@@ -85,6 +90,9 @@ class ValueWriterTest {
             DateTime64(9) | 2299-01-01 | does not fit DateTime64(9)
             Enum8('a' = 1) | b | 'b' does not fit Enum8
             FixedString(2) | abc | 'abc' does not fit FixedString(2)
+            IPv4 | 10.0.0.256 | does not fit IPv4
+            IPv6 | localhost | does not fit IPv6
+            Tuple(Int8, Int8) | [1] | the 2 elements
             Array(Int8) | [1, 2 | does not fit Array(Int8)
             Array(Int8) | [[1]] | an array does not fit Int8
             """)

@@ -1,0 +1,107 @@
+package io.sluice.spark.job;
+
+import io.sluice.command.FileFormat;
+import io.sluice.core.SluiceException;
+import io.sluice.core.load.Task;
+import io.sluice.core.plan.LoadPlan;
+import io.sluice.spark.row.Reading;
+import io.sluice.spark.run.FrameScan;
+import io.sluice.spark.run.Scan;
+import io.sluice.spark.run.SparkTasks;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.InputFileBlockHolder;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** Reads Parquet and ORC files through Spark's own scans. */
+final class ColumnarScans {
+    /** Files that one scan can read. Spark would read all by the schema of one, and drop the others' further columns. */
+    private record Group(
+            FileFormat format,
+            @Nullable String partitionRoot,
+            @Nullable ParquetSchema schema) {}
+
+    private ColumnarScans() {}
+
+    static List<Scan> of(SparkSession spark, List<InputFile> all) {
+        List<InputFile> files = all.stream()
+                .filter(file -> file.format() == FileFormat.PARQUET || file.format() == FileFormat.ORC)
+                .toList();
+        List<Group> scans = files.parallelStream()
+                .map(file -> new Group(
+                        file.format(),
+                        file.partitionRoot(),
+                        file.format() == FileFormat.ORC
+                                ? null
+                                : ParquetSchema.read(file, spark.sparkContext().hadoopConfiguration())))
+                .toList();
+        Map<Group, List<InputFile>> groups = new LinkedHashMap<>();
+        for (int i = 0; i < files.size(); i++) {
+            groups.computeIfAbsent(scans.get(i), scan -> new ArrayList<>()).add(files.get(i));
+        }
+        return groups.entrySet().stream()
+                .map(group -> scan(spark, group.getKey(), group.getValue()))
+                .toList();
+    }
+
+    private static Scan scan(SparkSession spark, Group scan, List<InputFile> files) {
+        DataFrameReader reader = spark.read().option("__globPaths__", false);
+        if (scan.partitionRoot() != null) {
+            reader = reader.option("basePath", scan.partitionRoot());
+        }
+        ParquetSchema parquet = scan.schema();
+        reader = parquet == null
+                ? reader.format("orc").option("mergeSchema", true)
+                : reader.format("parquet").schema(parquet.fields());
+        Map<String, Reading> readings = parquet == null ? Map.of() : parquet.readings();
+        try {
+            Dataset<Row> data = reader.load(
+                    files.stream().map(file -> file.path().toString()).toArray(String[]::new));
+            if (data.inputFiles().length != files.size()) {
+                throw new SluiceException("Spark skips files whose names start with _ or .");
+            }
+            return new Named(
+                    files.get(0).uri(),
+                    FrameScan.of(
+                            data,
+                            readings,
+                            SparkTasks.ALONE,
+                            cause -> InputFile.failure(
+                                    URI.create(InputFileBlockHolder.getInputFilePath()
+                                            .toString()),
+                                    cause)));
+        } catch (Exception e) {
+            throw InputFile.failure(files.get(0).uri(), e);
+        }
+    }
+
+    /** Names a file when the columns do not suit. */
+    private record Named(URI file, Scan scan) implements Scan {
+        @Override
+        public void check(LoadPlan plan) {
+            try {
+                scan.check(plan);
+            } catch (SluiceException e) {
+                throw InputFile.failure(file, e);
+            }
+        }
+
+        @Override
+        public int tasks() {
+            return scan.tasks();
+        }
+
+        @Override
+        public JavaRDD<Task.Result> run(Task task) {
+            return scan.run(task);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package io.sluice.spark.run;
+
+import io.sluice.core.SluiceException;
+import io.sluice.core.load.ColumnInputs;
+import io.sluice.core.load.Task;
+import io.sluice.core.load.TaskLoader;
+import io.sluice.core.plan.LoadPlan;
+import io.sluice.spark.row.Reading;
+import io.sluice.spark.row.RowCopier;
+import java.io.Serializable;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.SparkContext;
+import org.apache.spark.TaskKilledException;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.shuffle.FetchFailedException;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.LeafExecNode;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/**
+ * A DataFrame's rows, as column batches where its source has them.
+ *
+ * @param readings for the fields that hold something else than their Spark type says
+ * @param failures adds to an error what the task knows of its source
+ */
+public record FrameScan(
+        JavaRDD<?> items, StructType schema, Map<String, Reading> readings, double heapShare, Failures failures)
+        implements Scan {
+    /** About what one task turns into full-sized parts. */
+    private static final long TASK_BYTES = 512 << 20;
+
+    private static final int MAX_WAVES = 8;
+
+    /** Where executors come and go, those of the moment say little. */
+    private static final int MIN_DYNAMIC_SLOTS = 64;
+
+    public interface Failures extends Serializable {
+        SluiceException explain(Exception cause);
+    }
+
+    /** For a query of the user's. Each task writes its own parts, so many small tasks are joined into few. */
+    public static FrameScan ofQuery(Dataset<Row> data) {
+        FrameScan scan = of(data, Map.of(), SparkTasks.BESIDE_QUERY, SparkInput::explain);
+        SparkContext context = scan.items.context();
+        int slots = Math.max(
+                context.defaultParallelism(),
+                context.getConf().getBoolean("spark.dynamicAllocation.enabled", false) ? MIN_DYNAMIC_SLOTS : 1);
+        double bySize =
+                data.queryExecution().optimizedPlan().stats().sizeInBytes().doubleValue() / TASK_BYTES;
+        int tasks = slots * (int) Math.max(1, Math.min(MAX_WAVES, Math.ceil(bySize / slots)));
+        return scan.tasks() <= tasks
+                ? scan
+                : new FrameScan(scan.items.coalesce(tasks), scan.schema, scan.readings, scan.heapShare, scan.failures);
+    }
+
+    public static FrameScan of(Dataset<Row> data, Map<String, Reading> readings, double heapShare, Failures failures) {
+        SparkPlan source = data.queryExecution().sparkPlan();
+        // Columns are matched by name, so their order does not matter.
+        while (source instanceof ProjectExec project
+                && project.outputSet().equals(project.child().outputSet())) {
+            source = project.child();
+        }
+        boolean batches = source instanceof LeafExecNode
+                && source.supportsColumnar()
+                && !data.isStreaming()
+                && Set.of(source.schema().fieldNames()).equals(new HashSet<>(List.of(data.columns())))
+                && source.schema().size() == data.columns().length;
+        return batches
+                ? new FrameScan(source.executeColumnar().toJavaRDD(), source.schema(), readings, heapShare, failures)
+                : new FrameScan(
+                        data.queryExecution().toRdd().toJavaRDD(), data.schema(), readings, heapShare, failures);
+    }
+
+    @Override
+    public void check(LoadPlan plan) {
+        var unused = new RowCopier(new ColumnInputs(plan), schema, readings);
+    }
+
+    @Override
+    public int tasks() {
+        return items.getNumPartitions();
+    }
+
+    @Override
+    public JavaRDD<Task.Result> run(Task task) {
+        // The record itself, with its RDD, must stay on the driver.
+        Feeder feeder = new Feeder(schema, readings, failures);
+        double share = heapShare;
+        return items.mapPartitions(own -> SparkTasks.run(task, share, loader -> feeder.feed(own, loader)));
+    }
+
+    private record Feeder(StructType schema, Map<String, Reading> readings, Failures failures) implements Serializable {
+        void feed(Iterator<?> items, TaskLoader loader) {
+            RowCopier copier = new RowCopier(loader.inputs(), schema, readings);
+            try {
+                while (items.hasNext()) {
+                    Object item = items.next();
+                    loader.rowsAdded(
+                            item instanceof ColumnarBatch batch ? copier.add(batch) : copier.add((InternalRow) item));
+                }
+            } catch (Exception e) {
+                // Spark must see its own failures as they are: after a lost shuffle block it reruns the stage before.
+                if (e instanceof FetchFailedException || e instanceof TaskKilledException) {
+                    throw e;
+                }
+                throw failures.explain(e);
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package io.sluice.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.cli.local.LocalSpark;
+import io.sluice.command.ConnectionOptions;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** How a command ended, with both of its streams. */
+record Exit(int status, String output) {
+    /** The output of a command that must have succeeded. */
+    String succeeded() {
+        assertThat(status).as(output).isZero();
+        return output.strip();
+    }
+
+    String failed() {
+        assertThat(status).as(output).isEqualTo(1);
+        return output.strip();
+    }
+
+    /** Runs {@code sluice} as its launcher does once it is built. */
+    static Exit sluice(Map<String, String> environment, String... arguments) {
+        List<String> command = new ArrayList<>(List.of(
+                LocalSpark.JAVA,
+                "-XX:TieredStopAtLevel=1",
+                "-Dsluice.home=" + LocalSpark.built("."),
+                "-cp",
+                LocalSpark.built("ops/cli/target/sluice-cli.jar")
+                        + File.pathSeparator
+                        + LocalSpark.built("ops/cli/target/lib/*"),
+                Main.class.getName()));
+        command.addAll(List.of(arguments));
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment()
+                .keySet()
+                .removeAll(List.of(ConnectionOptions.URL, ConnectionOptions.USER, ConnectionOptions.PASSWORD));
+        builder.environment().putAll(environment);
+        return of(builder);
+    }
+
+    static Exit of(ProcessBuilder builder) {
+        try {
+            Process process = builder.redirectErrorStream(true).start();
+            process.getOutputStream().close();
+            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+            return new Exit(process.onExit().join().exitValue(), output);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
