@@ -38,6 +38,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <!-- Jackson, LZ4 and ZSTD are versioned per module, so that Spark's own copies are not overridden. -->
     <jackson.version>2.23.0</jackson.version>
+    <!-- Two test JVMs side by side: much of a test is waiting for a node. -->
+    <forkCount>2</forkCount>
     <sluice.strict>true</sluice.strict>
     <slf4j.version>2.0.20</slf4j.version>
     <spark3.version>3.5.10</spark3.version>
@@ -239,6 +241,9 @@
             <version>3.11.0</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/*/java/**/*.java</include>
+                </includes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>
                 </palantirJavaFormat>

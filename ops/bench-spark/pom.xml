@@ -27,7 +27,8 @@
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>
-      <artifactId>sluice-command</artifactId>
+      <artifactId>sluice-spark</artifactId>
+      <version>${project.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>

@@ -15,6 +15,7 @@ import java.util.Map;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF2;
+import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
@@ -34,7 +35,7 @@ public final class SparkShell {
             int status;
             try {
                 status = run(List.of(Json.read(line, String[].class)));
-            } catch (Exception e) {
+            } catch (Exception | LinkageError e) {
                 e.printStackTrace();
                 status = 1;
             }
@@ -58,6 +59,23 @@ public final class SparkShell {
                         .mode(command.get(2))
                         .options(options(command, 3))
                         .save();
+            case "stream" -> {
+                // The source's format and schema, and then options: the source's start with "source.".
+                var reader = spark().readStream().format(command.get(1));
+                Map<String, String> options = options(command, 4);
+                options.keySet().stream()
+                        .filter(name -> name.startsWith("source."))
+                        .forEach(name -> reader.option(name.substring("source.".length()), options.get(name)));
+                var writer = (command.get(2).isEmpty() ? reader : reader.schema(command.get(2)))
+                        .load()
+                        .selectExpr(command.get(3).split(";", -1))
+                        .writeStream();
+                options.keySet().stream()
+                        .filter(name -> !name.startsWith("source."))
+                        .forEach(name -> writer.option(name, options.get(name)));
+                writer.format("sluice").trigger(Trigger.AvailableNow()).start().awaitTermination();
+            }
+            case "stop" -> spark().close();
             default -> {
                 SparkSession.builder().getOrCreate().close(); // the job makes its own, with its own settings
                 return SparkMain.run(command.toArray(String[]::new));

@@ -31,7 +31,7 @@ final class ScriptedReplica implements Proxy.Script {
         statements.add(text);
         if (text.contains("FROM system.replicas")) {
             return new Proxy.Reply(
-                    200, text.contains("total_replicas") ? "2\n" : (readOnly ? 1 : 0) + "\t0\t/tables/1/r\n");
+                    200, text.contains("total_replicas") ? "3\n" : (readOnly ? 1 : 0) + "\t0\t/tables/1/r\n");
         }
         if (text.contains("SYSTEM SYNC REPLICA `")) {
             return onSync.answer(request);

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.DataFrameReader;
@@ -47,12 +48,13 @@ final class ColumnarScans {
         for (int i = 0; i < files.size(); i++) {
             groups.computeIfAbsent(scans.get(i), scan -> new ArrayList<>()).add(files.get(i));
         }
+        Optional<String> orcZone = OrcZone.of(files, spark.sparkContext().hadoopConfiguration());
         return groups.entrySet().stream()
-                .map(group -> scan(spark, group.getKey(), group.getValue()))
+                .map(group -> scan(spark, group.getKey(), group.getValue(), orcZone))
                 .toList();
     }
 
-    private static Scan scan(SparkSession spark, Group scan, List<InputFile> files) {
+    private static Scan scan(SparkSession spark, Group scan, List<InputFile> files, Optional<String> orcZone) {
         DataFrameReader reader = spark.read().option("__globPaths__", false);
         if (scan.partitionRoot() != null) {
             reader = reader.option("basePath", scan.partitionRoot());
@@ -68,16 +70,16 @@ final class ColumnarScans {
             if (data.inputFiles().length != files.size()) {
                 throw new SluiceException("Spark skips files whose names start with _ or .");
             }
+            FrameScan frame = FrameScan.of(
+                    data,
+                    readings,
+                    SparkTasks.ALONE,
+                    cause -> InputFile.failure(
+                            URI.create(InputFileBlockHolder.getInputFilePath().toString()), cause));
             return new Named(
                     files.get(0).uri(),
-                    FrameScan.of(
-                            data,
-                            readings,
-                            SparkTasks.ALONE,
-                            cause -> InputFile.failure(
-                                    URI.create(InputFileBlockHolder.getInputFilePath()
-                                            .toString()),
-                                    cause)));
+                    orcZone.map(zone -> frame.over(OrcZone.readIn(zone, frame.items())))
+                            .orElse(frame));
         } catch (Exception e) {
             throw InputFile.failure(files.get(0).uri(), e);
         }

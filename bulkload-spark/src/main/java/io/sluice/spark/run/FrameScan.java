@@ -57,9 +57,12 @@ public record FrameScan(
         double bySize =
                 data.queryExecution().optimizedPlan().stats().sizeInBytes().doubleValue() / TASK_BYTES;
         int tasks = slots * (int) Math.max(1, Math.min(MAX_WAVES, Math.ceil(bySize / slots)));
-        return scan.tasks() <= tasks
-                ? scan
-                : new FrameScan(scan.items.coalesce(tasks), scan.schema, scan.readings, scan.heapShare, scan.failures);
+        return scan.tasks() <= tasks ? scan : scan.over(scan.items.coalesce(tasks));
+    }
+
+    /** The same rows from other tasks. */
+    public FrameScan over(JavaRDD<?> other) {
+        return new FrameScan(other, schema, readings, heapShare, failures);
     }
 
     public static FrameScan of(Dataset<Row> data, Map<String, Reading> readings, double heapShare, Failures failures) {

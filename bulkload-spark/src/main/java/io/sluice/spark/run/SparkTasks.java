@@ -13,7 +13,6 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.executor.OutputMetrics;
-import org.apache.spark.util.Utils;
 
 /** Runs one task in an executor, with a buffer that suits it. */
 public final class SparkTasks {
@@ -39,7 +38,8 @@ public final class SparkTasks {
                 : conf.getInt("spark.executor.cores", Runtime.getRuntime().availableProcessors());
         long share = Math.max(
                 MIN_BYTES, Math.min(MAX_BYTES, (long) (Runtime.getRuntime().maxMemory() * heapShare) / slots));
-        Path spill = Path.of(Utils.getLocalDir(conf));
+        Path spill =
+                SparkEnv.get().blockManager().diskBlockManager().localDirs()[0].toPath();
         try (TaskLoader loader =
                 new TaskLoader(task, TaskContext.getPartitionId(), conf.getSizeAsBytes(BUFFER_SETTING, share), spill)) {
             feed.accept(loader);

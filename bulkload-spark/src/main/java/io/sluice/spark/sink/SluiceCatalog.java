@@ -25,6 +25,9 @@ public final class SluiceCatalog implements TableCatalog {
     public void initialize(String catalog, CaseInsensitiveStringMap given) {
         name = catalog;
         options = SinkOptions.of(given);
+        if (given.containsKey("mode") || given.containsKey("load-id")) {
+            throw new SluiceException("the options mode and load-id belong to one write, not to a catalog");
+        }
     }
 
     @Override

@@ -57,7 +57,7 @@ record SluiceTable(SinkOptions options, StructType fields) implements SupportsWr
             if (!spark.equalsIgnoreCase("dynamic")
                     && !"overwrite-partitions".equalsIgnoreCase(options.given().get("mode"))) {
                 throw new SluiceException(
-                        "Sluice overwrites only the partitions that the input has rows for; to do that, set the option mode to overwrite-partitions, or spark.sql.sources.partitionOverwriteMode to dynamic");
+                        "Sluice overwrites only the partitions that the input has rows for; to do that, set the option partitionOverwriteMode to dynamic");
             }
             return new Writing(options.with(Map.of("mode", "overwrite-partitions")));
         }

@@ -3,26 +3,40 @@ package io.sluice.peers;
 import com.clickhouse.client.api.Client;
 import com.clickhouse.client.api.insert.InsertSettings;
 import com.clickhouse.data.ClickHouseFormat;
-import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.client.ClickHouse;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.ByteBuffer;
+import io.sluice.core.load.ColumnInputs;
+import io.sluice.core.nativeformat.NativeWriter;
+import io.sluice.core.plan.LoadPlan;
+import io.sluice.core.sql.Sql;
+import io.sluice.core.vector.Block;
+import io.sluice.spark.row.RowCopier;
 import java.time.temporal.ChronoUnit;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.spark.api.java.function.VoidFunction;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.util.MapData;
-import org.apache.spark.unsafe.types.UTF8String;
+import org.apache.spark.sql.types.StructType;
 
-/** Inserts the reference table's rows through ClickHouse's Java client, as fast as it goes: RowBinary written by hand. */
-record ClientInsert(ClickHouse server, String table) implements VoidFunction<Iterator<InternalRow>> {
+/**
+ * Inserts rows through ClickHouse's Java client, as fast as it goes: a million at a time, in the format that costs the
+ * server least. The values are converted by Sluice's own code, so that only the way into the table differs.
+ */
+record ClientInsert(ClickHouse server, String table, LoadPlan plan, StructType schema)
+        implements VoidFunction<Iterator<InternalRow>> {
     private static final int BATCH_ROWS = 1_000_000;
-    private static final int WRITE_BYTES = 1 << 18;
+    private static final int BLOCK_ROWS = 20_000;
 
     @Override
     public void call(Iterator<InternalRow> rows) throws InterruptedException, ExecutionException {
+        ColumnInputs inputs = new ColumnInputs(plan);
+        RowCopier copier = new RowCopier(inputs, schema, Map.of());
+        Block given = inputs.block().select(Set.of(schema.fieldNames()));
+        List<String> columns = given.columns().stream()
+                .map(column -> Sql.identifier(column.name()))
+                .toList();
         try (Client client = new Client.Builder()
                 .addEndpoint(server.url())
                 .setUsername(server.account().user())
@@ -30,51 +44,23 @@ record ClientInsert(ClickHouse server, String table) implements VoidFunction<Ite
                 .setSocketTimeout(10, ChronoUnit.MINUTES)
                 .build()) {
             while (rows.hasNext()) {
-                InsertSettings settings = new InsertSettings().serverSetting("async_insert", "0");
-                client.insert(table, out -> writeBatch(rows, out), ClickHouseFormat.RowBinary, settings)
+                client.insert(
+                                table,
+                                columns,
+                                out -> {
+                                    for (int sent = 0; sent < BATCH_ROWS && rows.hasNext(); sent += BLOCK_ROWS) {
+                                        for (int count = 0; count < BLOCK_ROWS && rows.hasNext(); ) {
+                                            count += copier.add(rows.next());
+                                        }
+                                        NativeWriter.write(given, out);
+                                        inputs.block().clear();
+                                    }
+                                },
+                                ClickHouseFormat.Native,
+                                new InsertSettings().serverSetting("async_insert", "0"))
                         .get()
                         .close();
             }
         }
-    }
-
-    private static void writeBatch(Iterator<InternalRow> rows, OutputStream out) throws IOException {
-        ByteSink buffer = new ByteSink();
-        for (int count = 0; count < BATCH_ROWS && rows.hasNext(); count++) {
-            writeRow(rows.next(), buffer);
-            if (buffer.size() >= WRITE_BYTES) {
-                out.write(buffer.array(), 0, buffer.size());
-                buffer.clear();
-            }
-        }
-        out.write(buffer.array(), 0, buffer.size());
-    }
-
-    private static void writeRow(InternalRow row, ByteSink out) {
-        out.writeNumber(row.getLong(0), 4);
-        out.writeLong(row.getDecimal(1, 20, 0).toLong());
-        out.writeNumber(row.getLong(2) / 1_000_000, 4);
-        for (int field = 3; field <= 6; field++) {
-            writeString(row.getUTF8String(field), out);
-        }
-        out.writeLong(row.getDecimal(7, 20, 0).toLong());
-        out.writeNumber(row.getLong(8), 4);
-        out.writeByte(row.isNullAt(9) ? 1 : 0);
-        if (!row.isNullAt(9)) {
-            out.writeLong(row.getDecimal(9, 18, 2).toUnscaledLong());
-        }
-        writeString(row.getUTF8String(10), out);
-        MapData properties = row.getMap(11);
-        out.writeVarint(properties.numElements());
-        for (int i = 0; i < properties.numElements(); i++) {
-            writeString(properties.keyArray().getUTF8String(i), out);
-            writeString(properties.valueArray().getUTF8String(i), out);
-        }
-    }
-
-    private static void writeString(UTF8String text, ByteSink out) {
-        out.writeVarint(text.numBytes());
-        text.writeTo(ByteBuffer.wrap(out.reserve(text.numBytes()), out.size(), text.numBytes()));
-        out.advance(text.numBytes());
     }
 }

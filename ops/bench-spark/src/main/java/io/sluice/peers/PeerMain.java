@@ -1,8 +1,13 @@
 package io.sluice.peers;
 
 import io.sluice.command.ConnectionOptions;
+import io.sluice.command.LoadFlags;
 import io.sluice.command.Timing;
 import io.sluice.core.Json;
+import io.sluice.core.client.ClickHouse;
+import io.sluice.core.plan.LoadPlan;
+import io.sluice.core.plan.Planner;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -26,12 +31,17 @@ public final class PeerMain {
                             .option("table", args[1])
                             .mode("append")
                             .save();
-                case "client" ->
+                case "client" -> {
+                    ClickHouse entry =
+                            ConnectionOptions.resolve(null, null, null).orElseThrow();
+                    LoadPlan plan = Planner.of(
+                                    LoadFlags.parse(Map.of("table", args[1])).settings(entry), "")
+                            .plan();
                     rows.queryExecution()
                             .toRdd()
                             .toJavaRDD()
-                            .foreachPartition(new ClientInsert(
-                                    ConnectionOptions.resolve(null, null, null).orElseThrow(), args[1]));
+                            .foreachPartition(new ClientInsert(entry, args[1], plan, rows.schema()));
+                }
                 default -> throw new IllegalArgumentException(args[0]);
             }
             System.out.println(Json.write(clock.get()));

@@ -2,10 +2,11 @@ package io.sluice.cli;
 
 import io.sluice.bridge.ShardStatus;
 import io.sluice.cli.local.Services;
-import io.sluice.cli.workload.Events;
 import io.sluice.cli.workload.Funnel;
 import io.sluice.cli.workload.FunnelRace;
 import io.sluice.cli.workload.LoadRace;
+import io.sluice.cli.workload.Shape;
+import io.sluice.cli.workload.Workload;
 import io.sluice.command.Timing;
 import io.sluice.command.Units;
 import io.sluice.core.SluiceException;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -45,12 +47,24 @@ final class BenchCommand {
         }
     }
 
-    @Command(name = "load", description = "Load the reference table from Parquet in each way.")
+    @Command(name = "load", description = "Load tables from Parquet in each way.")
     void load(
             @Mixin Setup setup,
             @Mixin ReportOptions report,
-            @Option(names = "--rows", paramLabel = "N", defaultValue = "20000000", description = "Default: 20 million.")
-                    long rows,
+            @Option(names = "--rows", paramLabel = "N", description = "Default: 10 to 50 million, by shape.") @Nullable
+                    Long rows,
+            @Option(
+                            names = "--shapes",
+                            split = ",",
+                            paramLabel = "SHAPE",
+                            defaultValue = "events",
+                            description = "Of ${COMPLETION-CANDIDATES}. Default: events.")
+                    List<Shape> shapes,
+            @Option(
+                            names = "--stage-dir",
+                            paramLabel = "URI",
+                            description = "For the staged way. Default: a local directory.")
+                    Optional<String> stageDirectory,
             @Option(
                             names = "--runs",
                             paramLabel = "N",
@@ -65,12 +79,28 @@ final class BenchCommand {
                     @Nullable
                     List<LoadRace.Way> ways)
             throws IOException, InterruptedException {
-        Events events = new Events(setup.start(rows, runs), "bench", rows, setup.seed);
+        Sandbox sandbox = setup.start(rows == null ? 1 : rows, runs);
+        List<LoadRace.Result> results = new ArrayList<>();
+        for (Shape shape : shapes) {
+            Workload workload =
+                    new Workload(sandbox, "bench", shape, rows == null ? shape.usualRows : rows, setup.seed);
+            results.addAll(new LoadRace(workload, stageDirectory)
+                    .run(ways == null ? List.of(LoadRace.Way.values()) : ways, runs));
+        }
         report.print(
-                new LoadRace(events).run(ways == null ? List.of(LoadRace.Way.values()) : ways, runs),
-                List.of("way", "wall s", "with start-up", "Spark CPU s", "server CPU s", "with merges", "parts"),
+                results,
+                List.of(
+                        "way",
+                        "shape",
+                        "wall s",
+                        "with start-up",
+                        "Spark CPU s",
+                        "server CPU s",
+                        "with merges",
+                        "parts"),
                 result -> List.of(
-                        result.way().label,
+                        result.way(),
+                        result.shape().table(),
                         result.wallSeconds(),
                         result.processSeconds(),
                         result.sparkCpuSeconds(),
@@ -78,7 +108,7 @@ final class BenchCommand {
                         result.serverCpuWithMergesSeconds(),
                         result.parts()));
         report.note(
-                "\nAfter every load the table held exactly the files' rows. Server CPU is ClickHouse's plus DataReceive's.");
+                "\nAfter every load the table held the rows of the engine's own. Server CPU is ClickHouse's plus DataReceive's.");
     }
 
     @Command(name = "query", description = "Ask for funnels through SQL, and by the engine's own windowFunnel.")
@@ -99,7 +129,7 @@ final class BenchCommand {
                             defaultValue = "50",
                             description = "Untimed queries first. Default: 50.")
                     int warmUp) {
-        Events events = new Events(setup.start(rows, queries), "bench", rows, setup.seed);
+        Workload events = new Workload(setup.start(rows, queries), "bench", Shape.EVENTS, rows, setup.seed);
         System.err.println("Generating and merging the table");
         events.createTable();
         events.insertMerged();

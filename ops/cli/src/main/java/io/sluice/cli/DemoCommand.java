@@ -2,9 +2,10 @@ package io.sluice.cli;
 
 import io.sluice.cli.local.LocalSpark;
 import io.sluice.cli.local.Services;
-import io.sluice.cli.workload.Events;
 import io.sluice.cli.workload.Funnel;
 import io.sluice.cli.workload.FunnelRace;
+import io.sluice.cli.workload.Shape;
+import io.sluice.cli.workload.Workload;
 import io.sluice.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,7 +44,7 @@ final class DemoCommand implements Callable<Integer> {
                 "Starting %d ClickHouse shards, each with DataReceive and a sidecar",
                 sandbox.nodes().size());
         Services.start(sandbox);
-        Events events = new Events(sandbox, "demo", rows, 1);
+        Workload events = new Workload(sandbox, "demo", Shape.EVENTS, rows, 1);
         events.createTable();
 
         Path files = sandbox.directory().resolve("demo-events");

@@ -71,7 +71,7 @@ class CommandLineIT {
                 .contains("four steps", "Every pair of answers was equal");
         assertThat(Exit.sluice(Map.of(), "bench", "load", "--rows=30000", "--runs=1", "--ways=insert,sluice,client")
                         .succeeded())
-                .contains("Spark + Java client", "exactly the files' rows");
+                .contains("Spark + Java client", "the rows of the engine's own");
     }
 
     @Test

@@ -1,11 +1,14 @@
 package io.sluice.core.client;
 
+import io.sluice.core.Io;
 import io.sluice.core.bytes.ByteSink;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.util.concurrent.TimeUnit;
 import javax.net.SocketFactory;
+import okio.AsyncTimeout;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class BufferedSockets extends SocketFactory {
     private static final int BUFFER_BYTES = 1 << 20;
 
+    /** In place of OkHttp's own limit, which wakes its timer thread for each of those small writes. */
+    private static final int WRITE_LIMIT_MINUTES = 10;
+
     @Override
     public Socket createSocket() throws IOException {
         Socket socket = new Socket() {
@@ -23,7 +29,7 @@ final class BufferedSockets extends SocketFactory {
             @Override
             public synchronized OutputStream getOutputStream() throws IOException {
                 if (out == null) {
-                    out = new GrowingBuffer(super.getOutputStream());
+                    out = new GrowingBuffer(this, super.getOutputStream());
                 }
                 return out;
             }
@@ -57,7 +63,16 @@ final class BufferedSockets extends SocketFactory {
         private final OutputStream socket;
         private final ByteSink held = new ByteSink();
 
-        GrowingBuffer(OutputStream socket) {
+        private final AsyncTimeout timeout;
+
+        GrowingBuffer(Socket owner, OutputStream socket) {
+            this.timeout = new AsyncTimeout() {
+                @Override
+                protected void timedOut() {
+                    Io.run(owner::close);
+                }
+            };
+            timeout.timeout(WRITE_LIMIT_MINUTES, TimeUnit.MINUTES);
             this.socket = socket;
         }
 
@@ -76,7 +91,12 @@ final class BufferedSockets extends SocketFactory {
 
         @Override
         public void flush() throws IOException {
-            socket.write(held.array(), 0, held.size());
+            timeout.enter();
+            try {
+                socket.write(held.array(), 0, held.size());
+            } finally {
+                timeout.exit();
+            }
             held.clear();
         }
 

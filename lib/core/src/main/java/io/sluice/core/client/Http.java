@@ -32,7 +32,7 @@ public final class Http {
             .socketFactory(new BufferedSockets())
             .connectionPool(new ConnectionPool(32, 20, TimeUnit.SECONDS))
             .readTimeout(Duration.ofMinutes(10))
-            .writeTimeout(Duration.ofMinutes(10))
+            .writeTimeout(Duration.ZERO)
             .build();
 
     private static final OkHttpClient ONCE = POOLED.newBuilder()

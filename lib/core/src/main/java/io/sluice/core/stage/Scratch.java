@@ -68,7 +68,7 @@ public record Scratch(ClickHouse node, String database, String run) {
     List<String> list(String prefix) {
         return node
                 .values(
-                        "SELECT name FROM system.tables WHERE database = %s AND startsWith(name, %s) ORDER BY engine != 'MaterializedView'"
+                        "SELECT name FROM system.tables WHERE database = %s AND startsWith(name, %s) ORDER BY engine != 'MaterializedView', length(name) DESC, name DESC"
                                 .formatted(
                                         Sql.literal(database),
                                         Sql.literal(name(prefix).table())))

@@ -1,5 +1,6 @@
 package io.sluice.core.stage;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.sluice.core.SluiceException;
@@ -12,9 +13,11 @@ import io.sluice.core.sql.Tokens;
 import io.sluice.core.table.ColumnDefinition;
 import io.sluice.core.table.Flow;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * Runs a load's rows through copies of the table's materialized views, from a Null table into scratch targets. The
@@ -35,13 +38,17 @@ record ViewReplay(Scratch scratch, String attempt, Flow flow, List<TableName> st
                                 .map(column -> Sql.identifier(column.name()) + " " + column.typeName()
                                         + (column.isAlias() ? " ALIAS " + column.defaultExpression() : ""))
                                 .collect(joining(", "))));
-        for (int i = 0; i < flow.views().size(); i++) {
-            Flow.View view = flow.views().get(i);
+        Map<TableName, TableName> standIns = new HashMap<>();
+        IntStream.range(0, stages.size())
+                .forEach(i -> standIns.put(flow.tables().get(i).name(), i == 0 ? source : stages.get(i)));
+        for (Flow.View view : flow.views()) {
+            TableName copy = scratch.name(prefix + standIns.size());
             node.execute("CREATE MATERIALIZED VIEW %s TO %s AS %s"
                     .formatted(
-                            scratch.name(prefix + i).sql(),
+                            copy.sql(),
                             stages.get(view.target()).sql(),
-                            redirect(view, view.source() == 0 ? source : stages.get(view.source()))));
+                            redirect(view, requireNonNull(standIns.get(view.reads())))));
+            standIns.put(view.name(), copy);
         }
         // One thread keeps the order of the input, which decides between equal rows in a Replacing target.
         node.with("max_threads", 1)
@@ -62,7 +69,7 @@ record ViewReplay(Scratch scratch, String attempt, Flow flow, List<TableName> st
                 .filter(column -> column.isStored() || column.isAlias())
                 .toList();
         String sql = flow.views().stream()
-                .filter(view -> view.source() == 0)
+                .filter(view -> view.reads().equals(flow.table().name()))
                 .map(Flow.View::select)
                 .collect(joining(" "));
         Set<String> names = Scope.of(all).names(sql);
@@ -78,19 +85,15 @@ record ViewReplay(Scratch scratch, String attempt, Flow flow, List<TableName> st
     }
 
     /** The server has written each table's database out. The old name stays as an alias, for the columns that use it. */
-    private String redirect(Flow.View view, TableName replacement) {
-        Set<TableName> sources =
-                new HashSet<>(Set.of(flow.tables().get(view.source()).name()));
-        flow.views().stream()
-                .filter(other -> other.target() == view.source())
-                .forEach(other -> sources.add(other.name()));
+    private static String redirect(Flow.View view, TableName replacement) {
         Tokens tokens = Tokens.of(view.select());
         List<Token> rewritten = new ArrayList<>();
         boolean found = false;
         for (int i = 0; i < tokens.size(); i++) {
             if (!tokens.is(i + 1, ".")
-                    || !sources.contains(new TableName(
-                            tokens.get(i).value(), tokens.get(i + 2).value()))) {
+                    || !view.reads()
+                            .equals(new TableName(
+                                    tokens.get(i).value(), tokens.get(i + 2).value()))) {
                 rewritten.add(tokens.get(i));
                 continue;
             }

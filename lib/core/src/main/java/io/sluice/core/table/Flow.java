@@ -11,14 +11,17 @@ import java.util.stream.IntStream;
 
 /** A table on one node with all that an INSERT into it feeds: its materialized views, their targets, and theirs. */
 public record Flow(List<TableDefinition> tables, List<View> views) {
-    /** A view with the positions of its source and target among the tables. */
-    public record View(TableName name, int source, int target, String select) {}
+    /**
+     * @param reads a table, or another view
+     * @param target a position among the tables
+     */
+    public record View(TableName name, TableName reads, int target, String select) {}
 
     public static Flow read(ClickHouse node, TableDefinition table) {
         Flow flow = new Flow(new ArrayList<>(List.of(table)), new ArrayList<>());
         for (int source = 0; source < flow.tables.size(); source++) {
             for (TableName view : flow.tables.get(source).views()) {
-                flow.follow(node, source, view);
+                flow.follow(node, flow.tables.get(source).name(), view);
             }
         }
         return flow;
@@ -41,14 +44,13 @@ public record Flow(List<TableDefinition> tables, List<View> views) {
         return Json.digest(List.of(tables.stream().map(TableDefinition::version).toList(), views));
     }
 
-    private void follow(ClickHouse node, int source, TableName view) {
+    private void follow(ClickHouse node, TableName source, TableName view) {
         List<ResultRow> found = node.query(
                 "SELECT target_database, target_table, as_select FROM system.tables WHERE engine = 'MaterializedView' AND "
                         + view.matches("name"));
         if (found.isEmpty()) {
-            throw new SluiceException(
-                    view + " reads " + tables.get(source).name() + ", and is not a materialized view that the user '"
-                            + node.account().user() + "' may see");
+            throw new SluiceException(view + " reads " + source + ", and is not a materialized view that the user '"
+                    + node.account().user() + "' may see");
         }
         TableName name = new TableName(found.get(0).text(0), found.get(0).text(1));
         int target = tables.stream().map(TableDefinition::name).toList().indexOf(name);
@@ -62,9 +64,9 @@ public record Flow(List<TableDefinition> tables, List<View> views) {
                     + name + ", where its rows cannot be added exactly once");
         }
         views.add(new View(view, source, target, found.get(0).text(2)));
-        // A view can itself be read by views, which then get the rows that it writes.
+        // Whether a view that reads a view gets rows is for the engine to say.
         for (TableName next : TableDefinition.read(node, view).views()) {
-            follow(node, target, next);
+            follow(node, view, next);
         }
     }
 }

@@ -83,11 +83,14 @@ public final class Discovery {
 
     /** The shard that the node belongs to in any cluster that lists this many replicas for it. */
     static Optional<Shard> replicasOf(ClickHouse node, long replicas) {
+        String identity = single(node).identity();
         return node
-                .query("SELECT cluster, shard_num FROM system.clusters GROUP BY ALL HAVING count() = " + replicas
-                        + " AND max(is_local) ORDER BY ALL LIMIT 1")
+                .query("SELECT cluster, shard_num FROM system.clusters GROUP BY 1, 2 HAVING count() = " + replicas
+                        + " AND max(is_local OR (port = tcpPort() AND startsWith(host_address, '127.'))) ORDER BY 1, 2")
                 .stream()
                 .map(row -> cluster(node, row.text(0)).get((int) row.number(1) - 1))
+                .filter(shard -> shard.live().stream()
+                        .anyMatch(replica -> replica.identity().equals(identity)))
                 .findFirst();
     }
 

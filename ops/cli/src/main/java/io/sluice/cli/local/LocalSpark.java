@@ -114,8 +114,9 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
                 "-XX:Tier4MinInvocationThreshold=6000",
                 "-XX:Tier4CompileThreshold=60000",
                 "-XX:+UseParallelGC",
-                // The buffers live long and are most of the heap.
-                "-XX:NewRatio=3",
+                // The buffers live long and are most of the heap; with a small young space they are never copied out of
+                // it.
+                "-Xmn" + 64 * heapGigabytes() + "m",
                 "-XX:InitialRAMPercentage=100",
                 "-XX:+IgnoreUnrecognizedVMOptions",
                 "-XX:+UseTransparentHugePages",

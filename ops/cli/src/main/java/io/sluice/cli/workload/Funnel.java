@@ -52,7 +52,7 @@ public record Funnel(List<String> events, List<String> extras, long windowSecond
 
     /** A NULL would make windowFunnel drop the row; here that only hits rows that meet no step. */
     String engineSql(TableName table) {
-        return Events.resource("funnel.sql")
+        return Workload.resource("funnel.sql")
                 .replace("FROM events", "FROM " + table)
                 .replace("${window}", Long.toString(windowSeconds))
                 .replace("${steps}", String.join(", ", steps()))

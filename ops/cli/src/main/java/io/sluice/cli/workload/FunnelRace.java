@@ -7,7 +7,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Times funnels as an HTTP client sees them, each once by the engine and once through the view. */
-public record FunnelRace(Events events) {
+public record FunnelRace(Workload events) {
     /** Median times, and both answers of the first round. */
     public record Result(
             String name, double engineMillis, double sluiceMillis, List<Long> engineUsers, List<Long> sluiceUsers) {}

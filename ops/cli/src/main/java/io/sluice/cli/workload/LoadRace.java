@@ -1,30 +1,33 @@
 package io.sluice.cli.workload;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import io.sluice.cli.local.LocalSpark;
 import io.sluice.cli.local.Services;
 import io.sluice.command.LoadSummary;
 import io.sluice.command.Timing;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ResultRow;
-import io.sluice.core.sql.Sql;
 import io.sluice.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Loads the same Parquet files in several ways, taking turns. Merges are held during each load, and timed after it. */
 public final class LoadRace {
-    private static final String CONTENT =
-            "SELECT count(), sum(cityHash64(app_id, user_id, toUInt32(ts), event, page, platform, city,"
-                    + " session_id, duration_ms, ifNull(toString(amount), ''), url, props)) FROM ";
 
     public enum Way {
         INSERT("INSERT ... FROM file()"),
         SLUICE("sluice load"),
+        STAGED("sluice load --stage-dir"),
+        ROUTE("sluice load --route insert"),
         SINK("Sluice DataFrame sink"),
         CLIENT("Spark + Java client"),
         NOOP("Spark noop sink");
@@ -40,7 +43,8 @@ public final class LoadRace {
      * @param wallSeconds and {@code sparkCpuSeconds} leave out Spark's start-up, which {@code processSeconds} includes
      */
     public record Result(
-            Way way,
+            Shape shape,
+            String way,
             double wallSeconds,
             double processSeconds,
             double sparkCpuSeconds,
@@ -48,46 +52,46 @@ public final class LoadRace {
             double serverCpuWithMergesSeconds,
             long parts) {}
 
-    private final Events events;
+    private final Workload events;
     private final Path files;
-    private final String source;
+    private final String stageDirectory;
+    private String route = "";
     private final LocalSpark spark = LocalSpark.bundled().withOption("-Xmx2g");
 
-    public LoadRace(Events events) {
+    /** @param stageDirectory on any Hadoop file system; by default a local one */
+    public LoadRace(Workload events, Optional<String> stageDirectory) {
         this.events = events;
-        this.files = events.sandbox().directory().resolve("events");
-        this.source = "file(" + Sql.literal(files + "/*.parquet") + ", Parquet)";
+        this.files = events.sandbox().directory().resolve(events.shape().table());
+        this.stageDirectory = stageDirectory.orElse(
+                events.sandbox().directory().resolve("stage").toString());
     }
 
     public List<Result> run(List<Way> ways, int runs) throws IOException, InterruptedException {
         System.err.println("Generating the files");
         events.writeParquet(files);
-        List<ResultRow> expected = events.entry().query(CONTENT + source);
+        // This first load by the engine also warms the node, and the first by Sluice its DataReceive.
+        events.createTable();
+        events.insertParquet(files);
+        List<List<ResultRow>> expected = events.content();
         List<Result> results = new ArrayList<>();
+        if (ways.contains(Way.SLUICE)) {
+            results.add(measure(Way.SLUICE, ", first", expected));
+        }
         for (int run = 1; run <= runs; run++) {
             for (Way way : ways) {
-                Result result = measure(way);
-                System.err.printf(
-                        Locale.ROOT,
-                        "run %d, %s: %.1f s, server CPU %.2f s%n",
-                        run,
-                        way.label,
-                        result.wallSeconds(),
-                        result.serverCpuSeconds());
-                if (way != Way.NOOP
-                        && !events.entry().query(CONTENT + events.table()).equals(expected)) {
-                    throw new SluiceException("after " + way.label + " the table differs from the files");
-                }
-                results.add(result);
+                results.add(measure(way, "", expected));
             }
         }
-        return ways.stream()
-                .map(way -> median(
-                        results.stream().filter(result -> result.way() == way).toList()))
+        return results.stream()
+                .collect(groupingBy(Result::way, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(LoadRace::median)
                 .toList();
     }
 
-    private Result measure(Way way) throws IOException, InterruptedException {
+    private Result measure(Way way, String note, List<List<ResultRow>> expected)
+            throws IOException, InterruptedException {
         events.createTable();
         events.everywhere("SYSTEM STOP MERGES " + events.localTable());
         double before = serverCpuSeconds();
@@ -99,30 +103,32 @@ public final class LoadRace {
                 + events.localTable().matches("table"));
         events.everywhere("SYSTEM START MERGES " + events.localTable());
         events.awaitMerges();
-        return new Result(
-                way, job.wallSeconds(), processSeconds, job.cpuSeconds(), loading, serverCpuSeconds() - before, parts);
+        Result result = new Result(
+                events.shape(),
+                way.label + (way == Way.SLUICE && route.equals("insert") ? " (insert route)" : "") + note,
+                job.wallSeconds(),
+                processSeconds,
+                job.cpuSeconds(),
+                loading,
+                serverCpuSeconds() - before,
+                parts);
+        System.err.printf(Locale.ROOT, "%s: %.1f s, server CPU %.2f s%n", result.way(), result.wallSeconds(), loading);
+        if (way != Way.NOOP && !events.content().equals(expected)) {
+            throw new SluiceException("after " + way.label + " the table differs from one that the engine filled");
+        }
+        return result;
     }
 
     private Timing load(Way way) throws IOException, InterruptedException {
         return switch (way) {
             case INSERT -> {
                 Supplier<Timing> clock = Timing.start();
-                Events.inserter(events.entry())
-                        .execute("INSERT INTO " + events.fastestTable() + " SELECT * FROM " + source);
+                events.insertParquet(files);
                 yield new Timing(clock.get().wallSeconds(), 0);
             }
-            case SLUICE ->
-                spark.ask(
-                                events.entry(),
-                                LocalSpark.LOAD_MAIN,
-                                List.of(
-                                        "load",
-                                        "--json",
-                                        "--table",
-                                        events.table().toString(),
-                                        files.toString()),
-                                LoadSummary.class)
-                        .time();
+            case SLUICE -> sluice();
+            case STAGED -> sluice("--stage-dir", stageDirectory);
+            case ROUTE -> sluice("--route", "insert");
             case SINK, CLIENT, NOOP ->
                 spark.withJars(
                                 LocalSpark.built("ops/bench-spark/target/sluice-bench-spark.jar"),
@@ -138,6 +144,16 @@ public final class LoadRace {
         };
     }
 
+    private Timing sluice(String... options) throws IOException, InterruptedException {
+        List<String> arguments = Stream.concat(
+                        Stream.of("load", "--json", "--table", events.table().toString(), files.toString()),
+                        Stream.of(options))
+                .toList();
+        LoadSummary summary = spark.ask(events.entry(), LocalSpark.LOAD_MAIN, arguments, LoadSummary.class);
+        route = summary.route();
+        return summary.time();
+    }
+
     private double serverCpuSeconds() {
         Sandbox sandbox = events.sandbox();
         return sandbox.nodes().stream()
@@ -148,6 +164,7 @@ public final class LoadRace {
 
     private static Result median(List<Result> runs) {
         return new Result(
+                runs.get(0).shape(),
                 runs.get(0).way(),
                 Medians.of(runs, Result::wallSeconds),
                 Medians.of(runs, Result::processSeconds),
