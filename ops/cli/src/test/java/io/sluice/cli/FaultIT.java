@@ -114,7 +114,7 @@ class FaultIT {
         cluster.create(
                 "f",
                 "plain",
-                "(load Int32, n UInt64) ENGINE = MergeTree PARTITION BY n % 2 ORDER BY n",
+                "(load Int32, n UInt64) ENGINE = MergeTree PARTITION BY n % 2 ORDER BY n SETTINGS cleanup_delay_period = 1, max_cleanup_delay_period = 1, cleanup_delay_period_random_add = 0",
                 "intDiv(n, 2)");
         cluster.create(
                 "f",
@@ -210,7 +210,7 @@ class FaultIT {
                 "table=f." + step.table(),
                 "load-id=l" + load,
                 "route=" + step.route(),
-                "max-wait=1s",
+                "max-wait=" + (trap.get() == null ? "2m" : "1s"),
                 "mode=" + (step.overwrites() ? "overwrite-partitions" : "append"));
     }
 

@@ -1,5 +1,6 @@
 package io.sluice.core.stage;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -47,13 +48,19 @@ record Arrival(long second, long blocks, Map<String, Before> partitions) {
     }
 
     /** Block numbers can come back after a restart, so a part that nothing has rewritten must also be a known one. */
-    boolean oldRowsRemain(String partition, List<TablePart> now) {
+    List<TablePart> withOldRows(String partition, List<TablePart> now) {
         Before old = partitions.get(partition);
-        return old != null
-                && now.stream()
-                        .anyMatch(part -> part.partitionId().equals(partition)
-                                && part.firstBlock() <= old.lastBlock()
-                                && (part.rewritten() || old.hashes().contains(part.hash())));
+        return now.stream()
+                .filter(part -> old != null
+                        && part.partitionId().equals(partition)
+                        && part.firstBlock() <= old.lastBlock()
+                        && (part.rewritten() || old.hashes().contains(part.hash())))
+                .toList();
+    }
+
+    /** The last block number of a partition that had rows. */
+    long lastBlock(String partition) {
+        return requireNonNull(partitions.get(partition)).lastBlock();
     }
 
     /** Whether a part that arrived since may have been merged into another, and so have lost its identity. */

@@ -28,6 +28,7 @@ import java.util.stream.Stream;
  */
 final class Publisher {
     private static final int UNKNOWN_TABLE = 60;
+    private static final int NO_SUCH_PART = 232;
 
     private final Scratch scratch;
     private final Records records;
@@ -52,7 +53,7 @@ final class Publisher {
             takeOver();
             moveAll(doubt);
         } catch (ClickHouseException e) {
-            throw e.code() == UNKNOWN_TABLE ? overtaken() : e;
+            throw e.code() == UNKNOWN_TABLE || e.code() == NO_SUCH_PART ? overtaken() : e;
         }
     }
 
@@ -82,22 +83,66 @@ final class Publisher {
                 : fresh;
         for (Map.Entry<String, List<TablePart>> partition : left.entrySet()) {
             String id = partition.getKey();
-            if (!output.replaced().contains(id) || !arrival.hadRows(id)) {
-                append(
-                        id,
-                        inFlight ? missing(id, partition.getValue(), arrival, doubt) : partition.getValue(),
-                        partition.getValue());
-            } else {
-                if (!inFlight || arrival.oldRowsRemain(id, TablePart.list(node, target))) {
-                    alter(target, "REPLACE PARTITION ID " + Sql.literal(id) + " FROM " + stage.sql());
+            List<TablePart> parts = partition.getValue();
+            boolean arrived;
+            if (output.replaced().contains(id) && arrival.hadRows(id)) {
+                arrived = inFlight && completeReplacement(id, parts, arrival);
+                if (!arrived) {
+                    replace(id);
                 }
                 alter(stage, "DROP PARTITION ID " + Sql.literal(id));
+            } else {
+                List<TablePart> missing = inFlight ? missing(id, parts, arrival, doubt) : parts;
+                arrived = missing.isEmpty();
+                append(id, missing, parts);
             }
-            inFlight = false;
+            // If a crash brought this one back into the scratch table, the next can have been under way.
+            inFlight = arrived;
         }
         output.replaced().stream()
                 .filter(id -> !staged.contains(id) && arrival.hadRows(id))
                 .forEach(id -> empty(id, arrival));
+    }
+
+    /** Replacing by nothing empties a partition, and unlike DROP it needs the stage, and so the right to go on. */
+    private void replace(String partition) {
+        alter(target, "REPLACE PARTITION ID " + Sql.literal(partition) + " FROM " + stage.sql());
+    }
+
+    /**
+     * Returns false if the partition has yet to be replaced. The engine adds the new parts, takes the old ones out, and
+     * last writes an empty part that covers them on disk. Cut off before that, it brings them back at its next start.
+     */
+    private boolean completeReplacement(String partition, List<TablePart> staged, Arrival arrival) {
+        List<TablePart> old = arrival.withOldRows(partition, TablePart.list(node, target));
+        if (!old.isEmpty()) {
+            if (staged.isEmpty()
+                    || !unseen(partition, staged).isEmpty()
+                    || old.stream().anyMatch(part -> part.lastBlock() > arrival.lastBlock(partition))) {
+                return false;
+            }
+            old.forEach(part -> alter(target, "DROP PART " + Sql.literal(part.name())));
+        }
+        String uncovered = """
+            WITH own AS (SELECT active, rows, min_block_number AS first, max_block_number AS last FROM system.parts WHERE partition_id = %s AND %s)
+            SELECT count() FROM own WHERE NOT active AND rows > 0 AND last <= %d
+                AND NOT arrayExists(cover -> cover.1 <= first AND cover.2 >= last, (SELECT groupArray((first, last)) FROM own WHERE rows = 0 OR active))""";
+        if (!output.target().replicated()
+                && !node.value(uncovered.formatted(
+                                Sql.literal(partition), target.matches("table"), arrival.lastBlock(partition)))
+                        .equals("0")) {
+            throw new HttpException(
+                    HttpException.BUSY,
+                    "the node has yet to delete the old parts of partition " + partition + " of " + target
+                            + ", which a restart would bring back");
+        }
+        return true;
+    }
+
+    private List<TablePart> unseen(String partition, List<TablePart> staged) {
+        Set<String> seen = Set.copyOf(node.values("SELECT uuid FROM system.parts WHERE partition_id = "
+                + Sql.literal(partition) + " AND " + target.matches("table")));
+        return staged.stream().filter(part -> !seen.contains(part.uuid())).toList();
     }
 
     /** A Replicated table takes no moved partition from a plain one, only a copy. */
@@ -117,22 +162,19 @@ final class Publisher {
         }
     }
 
-    /** For a partition that the load has no rows for on this node. Replacing by nothing, unlike DROP, needs the stage. */
+    /** For a partition that the load has no rows for on this node. */
     private void empty(String partition, Arrival arrival) {
         String done = "emptied" + output.stage() + Json.digest(partition);
         if (!records.has(done)) {
-            if (arrival.oldRowsRemain(partition, TablePart.list(node, target))) {
-                alter(target, "REPLACE PARTITION ID " + Sql.literal(partition) + " FROM " + stage.sql());
+            if (!completeReplacement(partition, List.of(), arrival)) {
+                replace(partition);
             }
             records.create(done, true);
         }
     }
 
     private List<TablePart> missing(String partition, List<TablePart> staged, Arrival arrival, Doubt doubt) {
-        Set<String> seen = Set.copyOf(node.values("SELECT uuid FROM system.parts WHERE partition_id = "
-                + Sql.literal(partition) + " AND " + target.matches("table")));
-        List<TablePart> unseen =
-                staged.stream().filter(part -> !seen.contains(part.uuid())).toList();
+        List<TablePart> unseen = unseen(partition, staged);
         List<TablePart> now = TablePart.list(node, target);
         if (unseen.isEmpty()
                 || !arrival.mayBeHidden(partition, now)
