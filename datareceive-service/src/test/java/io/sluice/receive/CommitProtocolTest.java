@@ -24,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -168,6 +170,23 @@ class CommitProtocolTest {
                                 .decision()
                                 .rows())
                         .isEqualTo(1000));
+        assertThat(rows()).isEqualTo(1000);
+    }
+
+    @Test
+    void aMoverWhoseRowsARivalTookDoesNotThinkThemMoved() {
+        SandboxNode node = cluster.sandbox().node(1);
+        AtomicBoolean taken = new AtomicBoolean();
+        proxies.get(0).script(request -> {
+            Proxy.Reply reply = request.forward(node.url());
+            Matcher rename = Pattern.compile("RENAME TABLE .* TO (.*)`").matcher(request.text());
+            if (rename.find() && !taken.getAndSet(true)) {
+                cluster.entry().at(node.url()).execute("RENAME TABLE %s` TO %1$sx`".formatted(rename.group(1)));
+            }
+            return reply;
+        });
+        loader.mode(Mode.OVERWRITE).patience(Duration.ofSeconds(20)).load(ROWS);
+        assertThat(taken).isTrue();
         assertThat(rows()).isEqualTo(1000);
     }
 

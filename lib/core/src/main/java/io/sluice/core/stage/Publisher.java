@@ -52,6 +52,11 @@ final class Publisher {
         try {
             takeOver();
             moveAll(doubt);
+            // A stage that a rival has renamed lists no parts either; only reading it shows that it is still this
+            // one's.
+            if (!node.values("SELECT 1 FROM " + stage.sql() + " LIMIT 1").isEmpty()) {
+                throw new HttpException(HttpException.UNAVAILABLE, "rows for " + target + " are left in " + stage);
+            }
         } catch (ClickHouseException e) {
             throw e.code() == UNKNOWN_TABLE || e.code() == NO_SUCH_PART ? overtaken() : e;
         }
