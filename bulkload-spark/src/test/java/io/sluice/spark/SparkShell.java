@@ -70,9 +70,9 @@ public final class SparkShell {
                         .load()
                         .selectExpr(command.get(3).split(";", -1))
                         .writeStream();
-                options.keySet().stream()
-                        .filter(name -> !name.startsWith("source."))
-                        .forEach(name -> writer.option(name, options.get(name)));
+                options.keySet().removeIf(name -> name.startsWith("source."));
+                // Its return type differs between Spark 3 and 4.
+                writer.getClass().getMethod("options", Map.class).invoke(writer, options);
                 writer.format("sluice").trigger(Trigger.AvailableNow()).start().awaitTermination();
             }
             case "stop" -> spark().close();

@@ -2,6 +2,7 @@ package io.sluice.core.stage;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.sluice.core.Parallel;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.protocol.StagedPart;
 import io.sluice.core.sql.Sql;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Does to a load's rows in a scratch table what only the engine can: it folds them, and builds indexes and projections. */
 public record Finisher(ClickHouse node, TableDefinition table) {
@@ -21,6 +23,9 @@ public record Finisher(ClickHouse node, TableDefinition table) {
 
     private static final long SMALL_PART_BYTES = 4 << 20;
 
+    /** A merge uses one core. */
+    private static final int MERGES_AT_ONCE = 4;
+
     /** Whether a table could not take these uploaded parts as they are. */
     public boolean hasWork(List<StagedPart> parts) {
         return !toMerge(parts).isEmpty() || !materializations().isEmpty();
@@ -28,13 +33,22 @@ public record Finisher(ClickHouse node, TableDefinition table) {
 
     /** @param written whether the engine wrote the parts, and so has built all that belongs to them */
     void finish(TableName stage, List<StagedPart> parts, boolean written) {
+        List<String> partitions = toMerge(parts);
+        Parallel.forEach(
+                IntStream.range(0, Math.min(MERGES_AT_ONCE, partitions.size()))
+                        .boxed()
+                        .toList(),
+                first -> {
+                    for (int i = first; i < partitions.size(); i += MERGES_AT_ONCE) {
+                        node.with("optimize_throw_if_noop", 1)
+                                .execute("OPTIMIZE TABLE %s PARTITION ID %s FINAL"
+                                        .formatted(stage.sql(), Sql.literal(partitions.get(i))));
+                    }
+                });
+        // Only now, since a merge would build them again, and what it has built is skipped here.
         List<String> commands = written ? List.of() : materializations();
         if (!commands.isEmpty() && !parts.isEmpty()) {
             node.execute("ALTER TABLE " + stage.sql() + " " + String.join(", ", commands));
-        }
-        for (String partition : toMerge(parts)) {
-            node.with("optimize_throw_if_noop", 1)
-                    .execute("OPTIMIZE TABLE %s PARTITION ID %s FINAL".formatted(stage.sql(), Sql.literal(partition)));
         }
     }
 

@@ -3,10 +3,9 @@ package io.sluice.core.value;
 import io.sluice.core.type.DataType;
 import io.sluice.core.vector.FixedVector;
 import java.util.HexFormat;
-import java.util.regex.Pattern;
 
 final class UuidWriter extends ValueWriter {
-    private static final Pattern FORM = Pattern.compile("\\p{XDigit}{8}(?:-?\\p{XDigit}{4}){3}-?\\p{XDigit}{12}");
+    private static final int DIGITS = 32;
 
     private final FixedVector vector;
 
@@ -17,12 +16,24 @@ final class UuidWriter extends ValueWriter {
 
     @Override
     void parse(String text) {
-        if (!FORM.matcher(text).matches()) {
+        long high = 0;
+        long low = 0;
+        int digits = 0;
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (HexFormat.isHexDigit(c)) {
+                high = high << 4 | low >>> 60;
+                low = low << 4 | HexFormat.fromHexDigit(c);
+                digits++;
+            } else if (c != '-' || digits < 8 || digits > 20 || digits % 4 != 0 || text.charAt(i - 1) == '-') {
+                throw misfit(text);
+            }
+        }
+        if (digits != DIGITS) {
             throw misfit(text);
         }
-        String digits = text.replace("-", "");
-        vector.data().writeLong(HexFormat.fromHexDigitsToLong(digits, 0, 16));
-        vector.data().writeLong(HexFormat.fromHexDigitsToLong(digits, 16, 32));
+        vector.data().writeLong(high);
+        vector.data().writeLong(low);
     }
 
     @Override
