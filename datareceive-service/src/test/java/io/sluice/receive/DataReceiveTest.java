@@ -158,13 +158,13 @@ class DataReceiveTest {
         Loader.Uploaded run = loader.upload(ROWS + " LIMIT 0");
         assertThatThrownBy(() -> run.node(0)
                         .upload(
-                                new Shipment(0, "0", 1, false),
+                                new Shipment(0, "0", 1, 0, false),
                                 out -> PartStream.write(out, sink -> {
                                     sink.beginFile(name);
                                     sink.endFile(new FileHasher().digest());
                                 })))
                 .hasMessageContaining("not a valid name");
-        assertThatThrownBy(() -> new Shipment(0, name, 1, false)).hasMessageContaining("not a valid partition id");
+        assertThatThrownBy(() -> new Shipment(0, name, 1, 0, false)).hasMessageContaining("not a valid partition id");
         assertThatThrownBy(() -> new Staging(detached(), name)).hasMessageContaining("not a valid token");
         assertLoaded(0);
     }

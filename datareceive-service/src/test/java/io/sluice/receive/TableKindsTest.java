@@ -84,6 +84,9 @@ class TableKindsTest {
             | ReplacingMergeTree ORDER BY k
             | ReplacingMergeTree ORDER BY n
             , v UInt8 DEFAULT n % 3, gone UInt8 DEFAULT n % 2 | ReplacingMergeTree(v, gone) PARTITION BY k % 3 ORDER BY k
+            , `the v` Int16 DEFAULT toInt16(cityHash64(n) % 3) - 1, f Nullable(Float64) DEFAULT [0., -0., nan, NULL][n % 4 + 1] | ReplacingMergeTree(`the v`) PARTITION BY k % 2 ORDER BY (f, s) SETTINGS allow_nullable_key = 1
+            , v DateTime64(3) DEFAULT n % 11, INDEX i s TYPE set(5), PROJECTION p (SELECT s, sum(n) GROUP BY s) | ReplacingMergeTree(v) ORDER BY k % 50 SETTINGS deduplicate_merge_projection_mode = 'rebuild'
+            , sign Int8 DEFAULT if(n % 3 = 1, -1, 1), INDEX i s TYPE set(5), PROJECTION p (SELECT s, sum(n) GROUP BY s) | CollapsingMergeTree(sign) PARTITION BY k % 7 ORDER BY k SETTINGS deduplicate_merge_projection_mode = 'rebuild'
             | SummingMergeTree ORDER BY n
             | SummingMergeTree(n) ORDER BY (k, s)
             , z Int64 DEFAULT n % 2 | SummingMergeTree(z) ORDER BY n

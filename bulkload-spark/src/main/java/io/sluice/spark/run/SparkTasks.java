@@ -46,7 +46,7 @@ public final class SparkTasks {
             Task.Result result = loader.finish();
             OutputMetrics shown = TaskContext.get().taskMetrics().outputMetrics();
             shown.setRecordsWritten(result.parts().stream()
-                    .mapToLong(part -> part.content().rows())
+                    .mapToLong(part -> part.content().inputRows())
                     .sum());
             shown.setBytesWritten(
                     result.parts().stream().mapToLong(StagedPart::bytes).sum());

@@ -203,6 +203,7 @@ final class SampleCheck {
                 plan.layout().withGranuleRows(GRANULE_ROWS),
                 plan.rules(),
                 plan.keys().unsharded(),
+                plan.replacing(),
                 plan.names(),
                 plan.serverZone(),
                 plan.checksNested());

@@ -9,6 +9,7 @@ import io.sluice.core.eval.Evaluator;
 import io.sluice.core.nativeformat.NativeWriter;
 import io.sluice.core.part.PartWriter;
 import io.sluice.core.plan.LoadPlan;
+import io.sluice.core.plan.Replacing;
 import io.sluice.core.protocol.PartStream;
 import io.sluice.core.protocol.Route;
 import io.sluice.core.protocol.Shipment;
@@ -126,21 +127,19 @@ final class Shipper implements AutoCloseable {
                                     ? 0
                                     : (int) ((FixedVector) keys.shard().get(0)).getBits(firstRows[run]),
                             partitionIds.get(run));
-            if (!diversion.takes(bucket, order, from, to)) {
-                send(
-                        bucket,
-                        to - from,
-                        runs.hasTies(from, to),
-                        plan.load().route() == Route.PARTS
-                                ? out -> PartStream.write(out, sink -> writer.write(from, to, sink))
-                                : out -> NativeWriter.write(block, order, from, to, out));
+            if (diversion.takes(bucket, order, from, to)) {
+                continue;
             }
-        }
-    }
-
-    private void send(Spill.Bucket bucket, int rows, boolean repeatsKeys, Http.BodyWriter body) {
-        for (int node : plan.load().nodesOf(bucket.shard())) {
-            parts.add(uplink.upload(new Shipment(node, bucket.partitionId(), rows, repeatsKeys), body));
+            Replacing replacing = plan.replacing();
+            int end = replacing == null ? to : replacing.fold(block, runs, order, from, to);
+            boolean repeatsKeys = replacing == null && runs.hasTies(from, to);
+            Http.BodyWriter body = plan.load().route() == Route.PARTS
+                    ? out -> PartStream.write(out, sink -> writer.write(from, end, sink))
+                    : out -> NativeWriter.write(block, order, from, end, out);
+            for (int node : plan.load().nodesOf(bucket.shard())) {
+                parts.add(uplink.upload(
+                        new Shipment(node, bucket.partitionId(), end - from, to - end, repeatsKeys), body));
+            }
         }
     }
 

@@ -3,6 +3,7 @@ package io.sluice.core.plan;
 import io.sluice.core.part.PartLayout;
 import io.sluice.core.protocol.Load;
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a task needs to know of the table, small enough to send with it.
@@ -14,6 +15,7 @@ public record LoadPlan(
         PartLayout layout,
         RowRules rules,
         RowKeys keys,
+        @Nullable Replacing replacing,
         ColumnNames names,
         String serverZone,
         boolean checksNested)

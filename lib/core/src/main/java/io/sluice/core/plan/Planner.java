@@ -93,6 +93,7 @@ public record Planner(LoadPlan plan, String reason, Journal journal, List<TableD
                         PartSupport.layout(first, table),
                         rules,
                         keys,
+                        Replacing.of(chosen.stream().map(Replicas.Choice::flow).toList(), keys),
                         settings.names(),
                         table.serverZone(),
                         PartSupport.sharesOffsets(table)),

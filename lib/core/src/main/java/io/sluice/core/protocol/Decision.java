@@ -15,7 +15,7 @@ public record Decision(boolean commit, String input, long rows, int parts, long 
         return new Decision(
                 true,
                 input,
-                parts.stream().mapToLong(part -> part.content().rows()).sum(),
+                parts.stream().mapToLong(part -> part.content().inputRows()).sum(),
                 parts.size(),
                 parts.stream().mapToLong(StagedPart::bytes).sum());
     }

@@ -31,6 +31,11 @@ public final class KeyRuns {
         }
     }
 
+    /** Whether a position after the first differs from the one before it. */
+    public boolean startsRun(int position) {
+        return differs[position];
+    }
+
     /** Whether two of the positions {@code [from, to)} are equal in every key so far. */
     public boolean hasTies(int from, int to) {
         for (int i = from + 1; i < to; i++) {

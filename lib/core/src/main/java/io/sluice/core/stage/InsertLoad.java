@@ -57,7 +57,12 @@ public final class InsertLoad extends NodeLoad implements Participant {
             throw new HttpException(HttpException.DAMAGED, "the rows did not arrive in " + own);
         }
         return new StagedPart(
-                new Shipment(position, parts.get(0).partitionId(), content.rows(), content.repeatsKeys()),
+                new Shipment(
+                        position,
+                        parts.get(0).partitionId(),
+                        content.rows(),
+                        content.replaced(),
+                        content.repeatsKeys()),
                 upload,
                 parts.stream().mapToLong(TablePart::bytes).sum());
     }
