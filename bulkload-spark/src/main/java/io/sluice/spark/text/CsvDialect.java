@@ -48,6 +48,11 @@ record CsvDialect(char separator, int titleLines, List<String> header) {
         return best;
     }
 
+    /** Whether a space belongs to the separator, as in {@code a, b}. */
+    boolean isSpaced() {
+        return header.stream().skip(1).allMatch(name -> name.startsWith(" "));
+    }
+
     CsvReader.CsvReaderBuilder reader() {
         return reader(separator);
     }

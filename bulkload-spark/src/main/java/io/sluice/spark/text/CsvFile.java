@@ -84,10 +84,10 @@ public final class CsvFile {
                         .sources(Arrays.stream(named).mapToObj(header::get).toList()))
                 .map(source -> source < 0 ? -1 : named[source])
                 .toArray();
-        Fields row = new Fields();
+        Fields row = new Fields(dialect.isSpaced());
         try {
             for (Fields same : dialect.reader().build(row, text)) {
-                if (same.filled > 0) {
+                if (same.filled > 0 && !(header.size() > 1 && same.isBlankLine())) {
                     checkShape(same, named, header.size());
                     add(same, fields);
                 }
@@ -147,6 +147,15 @@ public final class CsvFile {
         final List<@Nullable String> values = new ArrayList<>();
         final BitSet quoted = new BitSet();
         int filled;
+        private final boolean spaced;
+
+        Fields(boolean spaced) {
+            this.spaced = spaced;
+        }
+
+        boolean isBlankLine() {
+            return values.size() == 1 && Objects.toString(values.get(0), "").isBlank();
+        }
 
         @Override
         protected void handleBegin(long line) {
@@ -156,8 +165,9 @@ public final class CsvFile {
 
         @Override
         protected void handleField(int index, char[] buffer, int offset, int length, boolean inQuotes) {
-            boolean hasValue = length > 0 || inQuotes;
-            values.add(hasValue ? new String(buffer, offset, length) : null);
+            int space = spaced && index > 0 && !inQuotes && length > 0 && buffer[offset] == ' ' ? 1 : 0;
+            boolean hasValue = length > space || inQuotes;
+            values.add(hasValue ? new String(buffer, offset + space, length - space) : null);
             quoted.set(index, inQuotes);
             filled += hasValue ? 1 : 0;
         }

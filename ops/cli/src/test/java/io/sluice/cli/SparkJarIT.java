@@ -239,6 +239,23 @@ class SparkJarIT {
     }
 
     @Test
+    void csvFilesAsPeopleSaveThemGiveTheCleanFilesRows() throws IOException {
+        TableName table = plainTable();
+        List<String> forms = List.of(
+                "id,ts,tag\n1,2026-03-14 09:15:00,a b\n",
+                "\uFEFFExport of March\r\n\r\nID;TS;Tag;\r\n;;;\r\n1;14.03.2026 09:15;a b;\r\n",
+                "id, ts, tag\n   \n1, 2026-03-14T09:15:00, a b\n",
+                "tag\tid\tts\n\"a b\"\t1.0\tMar 14, 2026 9:15 AM");
+        for (int i = 0; i < forms.size(); i++) {
+            Files.writeString(files.resolve(i + ".csv"), forms.get(i));
+        }
+        spark.load(table, files).succeeded();
+        assertThat(cluster.entry().values("SELECT (id, ts, tag) FROM " + table))
+                .hasSize(forms.size())
+                .containsOnly("(1,'2026-03-14 09:15:00','a b')");
+    }
+
+    @Test
     void aNullOrAMissingValueTakesTheDefaultOrElseIsAnError() throws IOException {
         TableName table = cluster.create(
                 cluster.newDatabase(),

@@ -92,6 +92,8 @@ class ValueWriterTest {
             FixedString(2) | abc | 'abc' does not fit FixedString(2)
             IPv4 | 10.0.0.256 | does not fit IPv4
             IPv6 | localhost | does not fit IPv6
+            UUID | 61f0c404-5cb3-11e7-907b-a6006ad3dba | does not fit UUID
+            UUID | 61f0c404--5cb3-11e7-907b-a6006ad3dba0 | does not fit UUID
             Tuple(Int8, Int8) | [1] | the 2 elements
             Array(Int8) | [1, 2 | does not fit Array(Int8)
             Array(Int8) | [[1]] | an array does not fit Int8
