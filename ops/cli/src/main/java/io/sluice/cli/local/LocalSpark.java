@@ -28,6 +28,7 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
     public static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
+    private static final int FEW_CORES = 4;
     private static final int NEWEST_JAVA = 21;
     private static final List<String> OPENED = List.of(
             "java.lang",
@@ -107,15 +108,19 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
         List<String> command = new ArrayList<>();
         command.add(JAVA);
         OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+
+        // On few cores one collector thread is enough, and that collector need not copy a large array at all.
+        command.addAll(
+                Runtime.getRuntime().availableProcessors() <= FEW_CORES
+                        ? List.of("-XX:+UseSerialGC", "-XX:PretenureSizeThreshold=4m")
+                        : List.of("-XX:+UseParallelGC"));
         command.addAll(List.of(
                 "-Xmx" + heapGigabytes() + "g",
                 // Keeps the optimizing compiler off Spark's start-up code; the hot loops still get there at once.
                 "-XX:Tier4InvocationThreshold=50000",
                 "-XX:Tier4MinInvocationThreshold=6000",
                 "-XX:Tier4CompileThreshold=60000",
-                "-XX:+UseParallelGC",
-                // The buffers live long and are most of the heap; with a small young space they are never copied out of
-                // it.
+                // The buffers live long and are most of the heap, so the young space is small.
                 "-Xmn" + 64 * heapGigabytes() + "m",
                 "-XX:InitialRAMPercentage=100",
                 "-XX:+IgnoreUnrecognizedVMOptions",

@@ -51,7 +51,7 @@ public final class Services {
     private static Program receive(SandboxNode node) {
         return new Program(
                 MAIN,
-                List.of("-Xmx128m", "-XX:+UseSerialGC"),
+                List.of("-Xmx128m", "@" + LocalSpark.built("ops/cli/receive.options")),
                 List.of(
                         RECEIVE,
                         "--url",
