@@ -1,7 +1,7 @@
 package io.sluice.core.plan;
 
 import io.sluice.core.sort.KeyRuns;
-import io.sluice.core.sql.Tokens;
+import io.sluice.core.table.EngineClause;
 import io.sluice.core.table.Flow;
 import io.sluice.core.vector.Block;
 import io.sluice.core.vector.ScalarVector;
@@ -16,25 +16,22 @@ import org.jspecify.annotations.Nullable;
  * @param version a column, or empty
  */
 public record Replacing(String version) implements Serializable {
-    /** Null unless tasks may fold. Views get the rows unfolded. */
+    /**
+     * Null unless tasks may fold. Views get the rows unfolded.
+     *
+     * @param flows one for each node, all with the same engine and arguments
+     */
     static @Nullable Replacing of(List<Flow> flows, RowKeys keys) {
-        List<List<String>> arguments = flows.stream()
-                .map(flow -> flow.table().clause().arguments().stream()
-                        .map(Tokens::toString)
-                        .toList())
-                .distinct()
-                .toList();
-        if (keys.sorting().isEmpty()
-                || arguments.size() > 1
-                || !flows.stream()
-                        .allMatch(flow -> flow.views().isEmpty()
-                                && flow.table().clause().family().equals("ReplacingMergeTree"))) {
+        EngineClause engine = flows.get(0).table().clause();
+        if (!engine.family().equals("ReplacingMergeTree")
+                || keys.sorting().isEmpty()
+                || flows.stream().anyMatch(flow -> !flow.views().isEmpty())) {
             return null;
         }
         return new Replacing(
-                arguments.get(0).isEmpty()
+                engine.arguments().isEmpty()
                         ? ""
-                        : Tokens.of(arguments.get(0).get(0)).get(0).value());
+                        : engine.arguments().get(0).get(0).value());
     }
 
     /** Keeps each key's last row of the highest version at the start of {@code order[from..to)}, and returns their end. */
