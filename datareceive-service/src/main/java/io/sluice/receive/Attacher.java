@@ -66,7 +66,7 @@ record Attacher(ClickHouse node, Records records, Prepared.Output output, Stagin
         }
         boolean skipped = false;
         try {
-            node.with("query_id", directory).execute(statement(output.target().name(), piece.partitionId(), directory));
+            node.executeAs(directory, statement(output.target().name(), piece.partitionId(), directory));
         } catch (ClickHouseException e) {
             if (!e.getMessage().contains(SKIPPED)) {
                 throw e;

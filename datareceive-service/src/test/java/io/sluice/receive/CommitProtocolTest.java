@@ -174,6 +174,17 @@ class CommitProtocolTest {
     }
 
     @Test
+    void aQueryIdThatTheEngineIsSlowToFreeDoesNotRestartTheCommit() {
+        AtomicBoolean refused = new AtomicBoolean();
+        proxies.get(0)
+                .script(request -> request.text().contains("query_id=") && !refused.getAndSet(!refused.get())
+                        ? new Proxy.Reply(500, "Code: 216. DB::Exception: Query with id = x is already running.")
+                        : request.forward(cluster.sandbox().node(1).url()));
+        loader.mode(Mode.OVERWRITE).patience(Duration.ZERO).load(ROWS);
+        assertThat(rows()).isEqualTo(1000);
+    }
+
+    @Test
     void aMoverWhoseRowsARivalTookDoesNotThinkThemMoved() {
         SandboxNode node = cluster.sandbox().node(1);
         AtomicBoolean taken = new AtomicBoolean();

@@ -2,6 +2,7 @@ package io.sluice.core.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.core.Parallel;
 import io.sluice.core.nativeformat.NativeWriter;
 import io.sluice.core.vector.Block;
 import java.io.IOException;
@@ -26,6 +27,10 @@ public record ClickHouse(String url, Credentials account, Map<String, String> pa
         implements Serializable {
     /** An expression that tells nodes apart. A table's UUID does not: ON CLUSTER gives every node the same. */
     public static final String IDENTITY = "concat(hostName(), ':', toString(tcpPort()))";
+
+    private static final int ID_IN_USE = 216;
+    private static final int ID_TRIES = 60;
+    private static final Duration ID_LIMIT = Duration.ofMinutes(10);
 
     public interface ResultReader<T> {
         T read(InputStream in) throws IOException;
@@ -68,10 +73,25 @@ public record ClickHouse(String url, Credentials account, Map<String, String> pa
 
     /** Returns once no statement with this id runs. The engine refuses an id in use, which takes no grant to find out. */
     public void awaitEnd(String queryId) {
-        var unused = new Retry(Duration.ofMinutes(10))
-                .call(() -> with("query_id", queryId)
-                        .with("replace_running_query", 0)
-                        .query("SELECT 1"));
+        new Retry(ID_LIMIT).run(() -> executeAs(queryId, "SELECT 1"));
+    }
+
+    /**
+     * Runs a statement at most once, under an id that {@link #awaitEnd} can wait for. The engine frees an id a moment after
+     * it has answered, so the next statement may find it still in use; that one has then not started.
+     */
+    public void executeAs(String queryId, String sql) {
+        for (int tries = 1; ; tries++) {
+            try {
+                with("query_id", queryId).with("replace_running_query", 0).execute(sql);
+                return;
+            } catch (ClickHouseException e) {
+                if (e.code() != ID_IN_USE || tries == ID_TRIES) {
+                    throw e;
+                }
+                Parallel.sleep(Duration.ofMillis(tries));
+            }
+        }
     }
 
     /** Runs an INSERT whose data is Native blocks, at most once. */

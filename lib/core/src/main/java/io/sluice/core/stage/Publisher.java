@@ -217,9 +217,8 @@ final class Publisher {
     }
 
     private void alter(TableName table, String command) {
-        node.with("query_id", queryId)
-                .with("allow_replace_partition_from_empty_source", 1)
-                .execute("ALTER TABLE " + table.sql() + " " + command);
+        node.with("allow_replace_partition_from_empty_source", 1)
+                .executeAs(queryId, "ALTER TABLE " + table.sql() + " " + command);
     }
 
     private HttpException overtaken() {
