@@ -12,6 +12,10 @@
   <artifactId>sluice-gpu-offload</artifactId>
   <description>The sidecar: resident columns and the engine that scans them</description>
 
+  <properties>
+    <jcuda.version>12.6.0</jcuda.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>
@@ -20,6 +24,28 @@
     <dependency>
       <groupId>io.sluice</groupId>
       <artifactId>sluice-udf-bridge</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda</artifactId>
+      <version>${jcuda.version}</version>
+      <exclusions>
+        <!-- It would choose them by the machine that builds. -->
+        <exclusion>
+          <groupId>org.jcuda</groupId>
+          <artifactId>jcuda-natives</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda-natives</artifactId>
+      <version>${jcuda.version}</version>
+      <classifier>linux-x86_64</classifier>
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>

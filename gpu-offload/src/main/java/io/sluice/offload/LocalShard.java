@@ -1,7 +1,8 @@
 package io.sluice.offload;
 
-import io.sluice.analysis.FunnelCounts;
 import io.sluice.analysis.FunnelQuery;
+import io.sluice.analysis.scan.Funnel;
+import io.sluice.analysis.scan.Totals;
 import io.sluice.bridge.BridgeRequest;
 import io.sluice.bridge.ShardStatus;
 import io.sluice.core.client.ClickHouse;
@@ -9,12 +10,17 @@ import io.sluice.core.sql.TableName;
 import io.sluice.offload.condition.ConditionCompiler;
 import io.sluice.offload.condition.ConditionEvaluator;
 import io.sluice.offload.condition.RowFilter;
+import io.sluice.offload.engine.CpuEngine;
+import io.sluice.offload.engine.Grouping;
+import io.sluice.offload.engine.Plan;
 import io.sluice.offload.store.ResidentTable;
 import io.sluice.offload.store.Store;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 
 /** Answers for the users on this sidecar's own node. */
 final class LocalShard {
@@ -56,17 +62,21 @@ final class LocalShard {
         tables.remove(table);
     }
 
-    private FunnelCounts funnel(Store store, FunnelQuery query, String timeZone) {
+    private long[] funnel(Store store, FunnelQuery query, String timeZone) {
         List<String> conditions = new ArrayList<>(query.steps());
         if (!query.filter().isEmpty()) {
             conditions.add(query.filter());
         }
         List<RowFilter> filters = new ConditionCompiler(store, evaluator.inZone(timeZone)).compile(conditions);
         int steps = query.steps().size();
-        return CpuEngine.funnel(
-                store.segments(),
+        Plan plan = Plan.of(
+                Funnel.plain(steps, query.windowSeconds(), Set.of()),
+                filters.size() > steps ? filters.get(steps) : RowFilter.everyRow(),
                 filters.subList(0, steps),
-                filters.size() > steps ? filters.get(steps) : null,
-                query.windowSeconds());
+                Grouping.NONE);
+        Totals totals = new CpuEngine().run(plan, store.segments()).totals();
+        return IntStream.range(0, steps)
+                .mapToLong(step -> totals.get(new Totals.Key(List.of(), 0, step)).count)
+                .toArray();
     }
 }

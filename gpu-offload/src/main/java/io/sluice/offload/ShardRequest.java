@@ -1,6 +1,5 @@
 package io.sluice.offload;
 
-import io.sluice.analysis.FunnelCounts;
 import io.sluice.analysis.FunnelQuery;
 import io.sluice.bridge.BridgeRequest;
 import io.sluice.bridge.ShardStatus;
@@ -22,9 +21,9 @@ record ShardRequest(
         String timeZone) {
     static final List<String> PATH = List.of("v1", "shard");
 
-    record Answer(ShardStatus status, FunnelCounts funnel) {
+    record Answer(ShardStatus status, long[] funnel) {
         static Answer of(ShardStatus status) {
-            return new Answer(status, new FunnelCounts(new long[0]));
+            return new Answer(status, new long[0]);
         }
     }
 }

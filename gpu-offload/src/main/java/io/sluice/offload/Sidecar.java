@@ -3,7 +3,6 @@ package io.sluice.offload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.sluice.analysis.FunnelCounts;
 import io.sluice.analysis.FunnelQuery;
 import io.sluice.bridge.BridgeRequest;
 import io.sluice.bridge.CallCheck;
@@ -75,9 +74,9 @@ public final class Sidecar implements HttpService.Endpoint {
         }
         long[] users = coordinator.ask(request, query).stream()
                 .map(ShardRequest.Answer::funnel)
-                .reduce(FunnelCounts::plus)
-                .orElseThrow()
-                .users();
+                .reduce((a, b) ->
+                        IntStream.range(0, a.length).mapToLong(i -> a[i] + b[i]).toArray())
+                .orElseThrow();
         return IntStream.range(0, users.length)
                 .mapToObj(step -> new FunnelRow("", step + 1, users[step]))
                 .toList();

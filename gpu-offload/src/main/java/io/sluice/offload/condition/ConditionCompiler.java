@@ -3,7 +3,7 @@ package io.sluice.offload.condition;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.sluice.analysis.Timeline;
+import io.sluice.analysis.scan.Bits;
 import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouseException;
@@ -12,7 +12,7 @@ import io.sluice.core.type.Column;
 import io.sluice.core.vector.Block;
 import io.sluice.offload.condition.Condition.Leaf;
 import io.sluice.offload.store.Store;
-import java.util.BitSet;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -98,7 +98,8 @@ public final class ConditionCompiler {
             case CODES -> {
                 Block values = store.distinct(group.column());
                 yield evaluator.test(sql, values, values.rows()).stream()
-                        .map(accepted -> RowFilter.codes(group.column(), accepted, values.rows()))
+                        .map(accepted ->
+                                (RowFilter) RowFilter.Codes.of(group.column(), Arrays.copyOf(accepted, values.rows())))
                         .toList();
             }
             case TIME_BOUND -> new TimeConditions(store, evaluator).bounds(sql);
@@ -124,9 +125,8 @@ public final class ConditionCompiler {
 
     private RowFilter overRows(Leaf leaf) {
         return (segment, candidates) -> {
-            int[] rows = BitSet.valueOf(RowFilter.orAll(segment, candidates)).stream()
-                    .toArray();
-            long[] selected = new long[Timeline.words(segment.timeline().rows())];
+            int[] rows = Bits.rows(candidates);
+            long[] selected = new long[candidates.length];
             if (rows.length > 0) {
                 byte[] truths = evaluator
                         .test(List.of(leaf.sql()), store.materialize(segment, leaf.columns(), rows), rows.length)

@@ -1,100 +1,103 @@
 package io.sluice.offload.condition;
 
-import static java.util.Objects.requireNonNull;
-
-import io.sluice.analysis.Timeline;
+import io.sluice.analysis.scan.Bits;
+import io.sluice.analysis.scan.Span;
+import io.sluice.analysis.scan.Timeline;
 import io.sluice.offload.store.CodeColumn;
 import io.sluice.offload.store.Segment;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A compiled condition. Each kind has its own loop, so that the test of a row is inlined into it. */
 public interface RowFilter {
-    /**
-     * The bitmap of the candidates for which the condition is true. It may be shared, and must not be changed.
-     *
-     * @param candidates null for all rows
-     */
-    long[] select(Segment segment, long @Nullable [] candidates);
-
-    static RowFilter codes(int column, byte[] accepted, int codeCount) {
-        return new Codes(
-                column,
-                accepted,
-                IntStream.range(0, codeCount).map(code -> accepted[code]).sum());
+    static RowFilter everyRow() {
+        return new All(List.of());
     }
 
-    /** A bitmap of the candidates that the caller may change. */
-    static long[] orAll(Segment segment, long @Nullable [] candidates) {
-        if (candidates != null) {
-            return candidates.clone();
-        }
-        int rows = segment.timeline().rows();
-        long[] all = new long[Timeline.words(rows)];
-        Arrays.fill(all, -1L);
-        all[all.length - 1] >>>= -rows;
-        return all;
-    }
+    /** The candidates for which the condition is true. Neither bitmap may be changed, since they can be one array. */
+    long[] select(Segment segment, long[] candidates);
 
-    private static long[] union(List<long[]> bitmaps, Segment segment) {
-        if (bitmaps.size() == 1) {
-            return bitmaps.get(0);
-        }
-        long[] union = new long[Timeline.words(segment.timeline().rows())];
-        for (long[] bitmap : bitmaps) {
-            for (int word = 0; word < union.length; word++) {
-                union[word] |= bitmap[word];
-            }
-        }
-        return union;
+    default List<RowFilter> parts() {
+        return List.of();
     }
 
     /** Each part sees only the rows that those before it kept. */
     record All(List<RowFilter> parts) implements RowFilter {
         @Override
-        public long[] select(Segment segment, long @Nullable [] candidates) {
+        public long[] select(Segment segment, long[] candidates) {
             long[] kept = candidates;
-            for (RowFilter part : parts) {
-                kept = part.select(segment, kept);
+            for (int i = 0; i < parts.size() && !Bits.isEmpty(kept); i++) {
+                kept = parts.get(i).select(segment, kept);
             }
-            return requireNonNull(kept);
+            return kept;
         }
     }
 
     record Any(List<RowFilter> parts) implements RowFilter {
         @Override
-        public long[] select(Segment segment, long @Nullable [] candidates) {
-            return union(
-                    parts.stream().map(part -> part.select(segment, candidates)).toList(), segment);
+        public long[] select(Segment segment, long[] candidates) {
+            return parts.stream()
+                    .map(part -> part.select(segment, candidates))
+                    .reduce(Bits::or)
+                    .orElseThrow();
         }
     }
 
-    record Codes(int column, byte[] accepted, int acceptedCount) implements RowFilter {
-        @Override
-        public long[] select(Segment segment, long @Nullable [] candidates) {
-            CodeColumn codes = segment.column(column);
-            Optional<List<long[]>> bitmaps = codes.bitmapsOf(accepted, acceptedCount);
-            if (bitmaps.isEmpty()) {
-                return lookUp(codes, orAll(segment, candidates));
+    /**
+     * @param accepted 1 or 0 for each code
+     * @param few the accepted codes, or if {@code negated} the others; null if both are too many to compare with each
+     */
+    record Codes(int column, byte[] accepted, int @Nullable [] few, boolean negated) implements RowFilter {
+        private static final int MAX_FEW = 16;
+
+        public static Codes of(int column, byte[] accepted) {
+            int count = 0;
+            for (byte truth : accepted) {
+                count += truth;
             }
-            long[] rows = union(bitmaps.get(), segment);
-            if (candidates == null) {
-                return rows;
-            }
-            long[] both = new long[rows.length];
-            for (int word = 0; word < both.length; word++) {
-                both[word] = rows[word] & candidates[word];
-            }
-            return both;
+            boolean negated = 2L * count > accepted.length;
+            int[] few = Math.min(count, accepted.length - count) > MAX_FEW
+                    ? null
+                    : IntStream.range(0, accepted.length)
+                            .filter(code -> (accepted[code] == 0) == negated)
+                            .toArray();
+            return new Codes(column, accepted, few, negated);
         }
 
-        private long[] lookUp(CodeColumn codes, long[] rows) {
+        @Override
+        public long[] select(Segment segment, long[] candidates) {
+            CodeColumn codes = segment.column(column);
+            long[][] planes = codes.planes();
+            if (few == null || planes == null) {
+                return lookUp(codes, candidates);
+            }
+            long[] found = Arrays.stream(few)
+                    .filter(code -> code >>> planes.length == 0)
+                    .mapToObj(code -> equalTo(code, planes, candidates))
+                    .reduce(Bits::or)
+                    .orElseGet(() -> new long[candidates.length]);
+            return negated ? Bits.andNot(candidates, found) : found;
+        }
+
+        private static long[] equalTo(int code, long[][] planes, long[] candidates) {
+            long[] rows = candidates.clone();
+            for (int bit = 0; bit < planes.length; bit++) {
+                long[] plane = planes[bit];
+                long flip = (code >>> bit & 1) - 1L;
+                for (int word = 0; word < rows.length; word++) {
+                    rows[word] &= plane[word] ^ flip;
+                }
+            }
+            return rows;
+        }
+
+        private long[] lookUp(CodeColumn codes, long[] candidates) {
+            long[] rows = new long[candidates.length];
             for (int word = 0; word < rows.length; word++) {
                 long kept = 0;
-                for (long bits = rows[word]; bits != 0; bits &= bits - 1) {
+                for (long bits = candidates[word]; bits != 0; bits &= bits - 1) {
                     int bit = Long.numberOfTrailingZeros(bits);
                     kept |= (long) accepted[codes.code((word << 6) + bit)] << bit;
                 }
@@ -104,36 +107,21 @@ public interface RowFilter {
         }
     }
 
-    /** True up to and including a second and false after it, or the other way round. */
-    record TimeBound(long lastBefore, boolean trueBefore) implements RowFilter {
+    record Times(Span span) implements RowFilter {
         @Override
-        public long[] select(Segment segment, long @Nullable [] candidates) {
-            int[] times = segment.timeline().times();
-            long[] rows = orAll(segment, candidates);
-            for (int word = 0; word < rows.length; word++) {
-                long after = 0;
-                for (long bits = rows[word]; bits != 0; bits &= bits - 1) {
-                    int bit = Long.numberOfTrailingZeros(bits);
-                    after |= ((lastBefore - Integer.toUnsignedLong(times[(word << 6) + bit])) >>> 63) << bit;
-                }
-                rows[word] &= trueBefore ? ~after : after;
-            }
-            return rows;
+        public long[] select(Segment segment, long[] candidates) {
+            return segment.timeline().within(candidates, span);
         }
     }
 
-    record Seconds(int firstSecond, byte[] accepted) implements RowFilter {
+    /** @param accepted 1 or 0 for each tick from the first */
+    record Ticks(long first, byte[] accepted) implements RowFilter {
         @Override
-        public long[] select(Segment segment, long @Nullable [] candidates) {
-            int[] times = segment.timeline().times();
-            long[] rows = orAll(segment, candidates);
-            for (int word = 0; word < rows.length; word++) {
-                long kept = 0;
-                for (long bits = rows[word]; bits != 0; bits &= bits - 1) {
-                    int bit = Long.numberOfTrailingZeros(bits);
-                    kept |= (long) accepted[times[(word << 6) + bit] - firstSecond] << bit;
-                }
-                rows[word] = kept;
+        public long[] select(Segment segment, long[] candidates) {
+            Timeline timeline = segment.timeline();
+            long[] rows = new long[candidates.length];
+            for (int row : Bits.rows(candidates)) {
+                rows[row >>> 6] |= (long) accepted[(int) (timeline.tick(row) - first)] << row;
             }
             return rows;
         }

@@ -1,5 +1,6 @@
 package io.sluice.offload.condition;
 
+import io.sluice.analysis.scan.Span;
 import io.sluice.core.vector.Block;
 import io.sluice.offload.store.Store;
 import java.util.Arrays;
@@ -39,14 +40,15 @@ record TimeConditions(Store store, ConditionEvaluator evaluator) {
             }
         }
         return IntStream.range(0, count)
-                .<RowFilter>mapToObj(c -> new RowFilter.TimeBound(low[c], trueAtFirst[c]))
+                .<RowFilter>mapToObj(c -> new RowFilter.Times(
+                        trueAtFirst[c] ? new Span(Long.MIN_VALUE, low[c] + 1) : new Span(low[c] + 1, Long.MAX_VALUE)))
                 .toList();
     }
 
     List<RowFilter> bySecond(List<String> conditions) {
         Block all = seconds(LongStream.rangeClosed(store.firstSecond(), store.lastSecond()));
         return evaluator.test(conditions, all, all.rows()).stream()
-                .<RowFilter>map(accepted -> new RowFilter.Seconds((int) store.firstSecond(), accepted))
+                .<RowFilter>map(accepted -> new RowFilter.Ticks(store.firstSecond(), accepted))
                 .toList();
     }
 

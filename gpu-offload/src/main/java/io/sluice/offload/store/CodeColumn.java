@@ -1,87 +1,91 @@
 package io.sluice.offload.store;
 
-import io.sluice.analysis.Timeline;
+import io.sluice.analysis.scan.Bits;
 import io.sluice.core.bytes.Bytes;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One column of a segment: a code for each row, in as few bytes as the largest needs. The commonest codes also have a
- * bitmap of their rows, which is all that most conditions read.
+ * One column of a segment: a code for each row, in as few bytes as the largest needs. Small codes are also kept as bit
+ * planes, in which a comparison takes a few operations for 64 rows.
  */
 public final class CodeColumn {
-    private static final int MAX_BITMAPS = 16;
+    private static final int MAX_PLANES = 10;
 
     private final byte[] data;
     private final int width;
     private final int mask;
-    private final int[] indexedCodes;
-    private final long[][] bitmaps;
-    private final boolean fullyIndexed;
+    private final long @Nullable [][] planes;
+    private final boolean constantPerUser;
 
-    /** @param alwaysIndex whether to keep bitmaps even if they do not cover every row */
-    CodeColumn(int[] codes, boolean alwaysIndex) {
-        int largest = 0;
-        for (int code : codes) {
-            largest = Math.max(largest, code);
+    public CodeColumn(int[] codes, long[] userEnds) {
+        int union = 0;
+        boolean varies = false;
+        for (int row = 0; row < codes.length; row++) {
+            union |= codes[row];
+            varies = varies || (row > 0 && codes[row] != codes[row - 1] && !Bits.has(userEnds, row - 1));
         }
-        width = Math.max(1, (39 - Integer.numberOfLeadingZeros(largest)) / 8);
+        constantPerUser = !varies;
+        int bits = Integer.SIZE - Integer.numberOfLeadingZeros(union);
+        width = Math.max(1, (bits + 7) / 8);
         mask = -1 >>> (32 - 8 * width);
-        data = new byte[Math.toIntExact((long) codes.length * width + 3)];
+        data = new byte[Math.toIntExact((long) userEnds.length * 64 * width + 8)];
         for (int row = 0; row < codes.length; row++) {
             Bytes.putInt(data, row * width, codes[row]);
         }
-
-        boolean index = alwaysIndex ? largest < 1 << 16 : largest < MAX_BITMAPS;
-        int[] counts = new int[index ? largest + 1 : 0];
-        for (int row = 0; index && row < codes.length; row++) {
-            counts[codes[row]]++;
-        }
-        indexedCodes = IntStream.range(0, counts.length)
-                .filter(code -> counts[code] > 0)
-                .boxed()
-                .sorted(Comparator.comparingInt(code -> -counts[code]))
-                .limit(MAX_BITMAPS)
-                .mapToInt(code -> code)
-                .toArray();
-        fullyIndexed = Arrays.stream(indexedCodes).map(code -> counts[code]).sum() == codes.length;
-        bitmaps = new long[indexedCodes.length][Timeline.words(codes.length)];
-        long[][] ofCode = new long[counts.length][];
-        for (int i = 0; i < indexedCodes.length; i++) {
-            ofCode[indexedCodes[i]] = bitmaps[i];
-        }
-        for (int row = 0; index && row < codes.length; row++) {
-            if (ofCode[codes[row]] != null) {
-                ofCode[codes[row]][row >>> 6] |= 1L << row;
-            }
-        }
+        planes = bits > MAX_PLANES
+                ? null
+                : IntStream.range(0, bits)
+                        .mapToObj(bit -> plane(bit, userEnds.length))
+                        .toArray(long[][]::new);
     }
 
     public int code(int row) {
         return Bytes.getInt(data, row * width) & mask;
     }
 
-    /**
-     * The bitmaps whose union is the rows with an accepted code, unless some such code has none.
-     *
-     * @param accepted 1 or 0 for each code, of which {@code acceptedCount} are 1
-     */
-    public Optional<List<long[]>> bitmapsOf(byte[] accepted, int acceptedCount) {
-        List<long[]> found = new ArrayList<>();
-        for (int i = 0; i < indexedCodes.length; i++) {
-            if (accepted[indexedCodes[i]] != 0) {
-                found.add(bitmaps[i]);
-            }
-        }
-        return fullyIndexed || found.size() == acceptedCount ? Optional.of(found) : Optional.empty();
+    /** Little-endian codes of {@link #width} bytes each. */
+    public byte[] data() {
+        return data;
     }
 
-    long bytes() {
+    public int width() {
+        return width;
+    }
+
+    /** For each bit of the largest code, the rows that have it. */
+    public long @Nullable [][] planes() {
+        return planes;
+    }
+
+    public boolean constantPerUser() {
+        return constantPerUser;
+    }
+
+    public long bytes() {
         return data.length
-                + Arrays.stream(bitmaps).mapToLong(bitmap -> 8L * bitmap.length).sum();
+                + (planes == null
+                        ? 0
+                        : Arrays.stream(planes)
+                                .mapToLong(plane -> 8L * plane.length)
+                                .sum());
+    }
+
+    private long[] plane(int bit, int words) {
+        long[] plane = new long[words];
+        for (int word = 0; word < words; word++) {
+            long rows = 0;
+            for (int row = 0; row < 64; row += width == 1 ? 8 : 1) {
+                int at = (word << 6) + row;
+                // The product gathers the lowest bit of eight bytes in its top byte.
+                rows |= (width == 1
+                                ? ((Bytes.getLong(data, at) >>> bit & 0x0101010101010101L) * 0x0102040810204080L) >>> 56
+                                : code(at) >>> bit & 1)
+                        << row;
+            }
+            plane[word] = rows;
+        }
+        return plane;
     }
 }

@@ -2,8 +2,8 @@ package io.sluice.cli;
 
 import io.sluice.bridge.ShardStatus;
 import io.sluice.cli.local.Services;
-import io.sluice.cli.workload.Funnel;
 import io.sluice.cli.workload.FunnelRace;
+import io.sluice.cli.workload.FunnelSql;
 import io.sluice.cli.workload.LoadRace;
 import io.sluice.cli.workload.Shape;
 import io.sluice.cli.workload.Workload;
@@ -26,7 +26,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "bench",
         description = "Time Sluice beside its peers on a temporary sandbox, and check that the results are equal.",
-        footer = "%nExample: sluice bench load --rows 2000000")
+        footer = "%nExample: sluice bench load --rows 2000000",
+        subcommands = GpuBenchCommand.class)
 final class BenchCommand {
     /** What both benchmarks take. */
     static final class Setup {
@@ -140,12 +141,12 @@ final class BenchCommand {
 
         FunnelRace race = new FunnelRace(events);
         List<FunnelRace.Result> results = new ArrayList<>();
-        results.add(race.run("first query", 1, round -> Funnel.checkout(3599)));
+        results.add(race.run("first query", 1, round -> FunnelSql.checkout(3599)));
         race.warmUp(warmUp);
-        results.add(race.run("four steps", queries, round -> Funnel.checkout(3600 + round)));
+        results.add(race.run("four steps", queries, round -> FunnelSql.checkout(3600 + round)));
         results.add(race.run(
-                "random steps", queries, round -> Funnel.random(new Random(setup.seed * 1_000_003 + round), round)));
-        results.add(race.run("filtered", queries, Funnel::filtered));
+                "random steps", queries, round -> FunnelSql.random(new Random(setup.seed * 1_000_003 + round), round)));
+        results.add(race.run("filtered", queries, FunnelSql::filtered));
         report.print(
                 results,
                 List.of("funnel", "engine ms", "Sluice ms", "times faster"),

@@ -2,8 +2,8 @@ package io.sluice.cli;
 
 import io.sluice.cli.local.LocalSpark;
 import io.sluice.cli.local.Services;
-import io.sluice.cli.workload.Funnel;
 import io.sluice.cli.workload.FunnelRace;
+import io.sluice.cli.workload.FunnelSql;
 import io.sluice.cli.workload.Shape;
 import io.sluice.cli.workload.Workload;
 import io.sluice.sandbox.Sandbox;
@@ -65,8 +65,8 @@ final class DemoCommand implements Callable<Integer> {
         race.warmUp(WARM_UP_QUERIES);
 
         step("Asking for a funnel both ways");
-        FunnelRace.Result result = race.run("demo", TIMED_QUERIES, round -> Funnel.checkout(3600 - round));
-        Funnel shown = Funnel.checkout(3600);
+        FunnelRace.Result result = race.run("demo", TIMED_QUERIES, round -> FunnelSql.checkout(3600 - round));
+        FunnelSql shown = FunnelSql.checkout(3600);
         System.out.println(ReportOptions.table(
                 List.of("within an hour", "windowFunnel", "Sluice"),
                 Stream.concat(

@@ -14,13 +14,13 @@ public record FunnelRace(Workload events) {
 
     /** Lets the sidecar's JVM compile its code, on windows that no timed query has. */
     public void warmUp(int queries) {
-        askEngine(Funnel.checkout(1));
+        askEngine(FunnelSql.checkout(1));
         for (int i = 0; i < queries; i++) {
-            askView(i % 5 == 4 ? Funnel.filtered(-i) : Funnel.checkout(1_000_000 + i));
+            askView(i % 5 == 4 ? FunnelSql.filtered(-i) : FunnelSql.checkout(1_000_000 + i));
         }
     }
 
-    public Result run(String name, int rounds, IntFunction<Funnel> funnels) {
+    public Result run(String name, int rounds, IntFunction<FunnelSql> funnels) {
         List<Result> results = IntStream.range(0, rounds)
                 .mapToObj(round -> runOnce(name, funnels.apply(round)))
                 .toList();
@@ -32,7 +32,7 @@ public record FunnelRace(Workload events) {
                 results.get(0).sluiceUsers());
     }
 
-    private Result runOnce(String name, Funnel funnel) {
+    private Result runOnce(String name, FunnelSql funnel) {
         long start = System.nanoTime();
         List<Long> engine = askEngine(funnel);
         long between = System.nanoTime();
@@ -45,7 +45,7 @@ public record FunnelRace(Workload events) {
         return new Result(name, (between - start) / 1e6, (end - between) / 1e6, engine, sluice);
     }
 
-    private List<Long> askEngine(Funnel funnel) {
+    private List<Long> askEngine(FunnelSql funnel) {
         // With this setting each shard finishes its own users, as Sluice's do.
         List<ResultRow> levels =
                 events.entry().with("optimize_skip_unused_shards", 1).query(funnel.engineSql(events.fastestTable()));
@@ -57,7 +57,7 @@ public record FunnelRace(Workload events) {
                 .toList();
     }
 
-    private List<Long> askView(Funnel funnel) {
+    private List<Long> askView(FunnelSql funnel) {
         return events.entry().query(funnel.viewSql(events.table())).stream()
                 .map(row -> row.number(1))
                 .toList();

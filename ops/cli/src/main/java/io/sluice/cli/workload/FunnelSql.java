@@ -15,8 +15,8 @@ import java.util.stream.IntStream;
  *
  * @param extras for each step, what it asks beside its event
  */
-public record Funnel(List<String> events, List<String> extras, long windowSeconds, String filter) {
-    private static final List<String> EVENTS = List.of(
+public record FunnelSql(List<String> events, List<String> extras, long windowSeconds, String filter) {
+    static final List<String> EVENTS = List.of(
             "view",
             "session_start",
             "search",
@@ -30,20 +30,20 @@ public record Funnel(List<String> events, List<String> extras, long windowSecond
             "order_pay",
             "refund");
 
-    public static Funnel checkout(long windowSeconds) {
+    public static FunnelSql checkout(long windowSeconds) {
         return plain(List.of("view", "add_cart", "checkout", "order_pay"), windowSeconds);
     }
 
     /** Three to six of the events, in any order. */
-    public static Funnel random(Random random, int round) {
+    public static FunnelSql random(Random random, int round) {
         List<String> events = new ArrayList<>(EVENTS);
         Collections.shuffle(events, random);
         return plain(events.subList(0, 3 + random.nextInt(4)), 10_000 + 1000L * round);
     }
 
     /** One app, three days, and steps that test properties. */
-    public static Funnel filtered(int round) {
-        return new Funnel(
+    public static FunnelSql filtered(int round) {
+        return new FunnelSql(
                 List.of("search", "click", "order_pay"),
                 List.of("", " AND duration_ms > " + (5000 + round), " AND amount >= 50"),
                 86_400 + round,
@@ -75,7 +75,7 @@ public record Funnel(List<String> events, List<String> extras, long windowSecond
                 .toList();
     }
 
-    private static Funnel plain(List<String> events, long windowSeconds) {
-        return new Funnel(events, Collections.nCopies(events.size(), ""), windowSeconds, "");
+    private static FunnelSql plain(List<String> events, long windowSeconds) {
+        return new FunnelSql(events, Collections.nCopies(events.size(), ""), windowSeconds, "");
     }
 }
