@@ -1,5 +1,7 @@
 package io.sluice.receive;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.sluice.core.Json;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
@@ -54,7 +56,11 @@ public final class DataReceive implements HttpService.Endpoint, AutoCloseable {
     }
 
     @Override
-    public String handle(Call call) throws IOException {
+    public byte[] handle(Call call) throws IOException {
+        return reply(call).getBytes(UTF_8);
+    }
+
+    private String reply(Call call) throws IOException {
         List<String> path = call.path();
         if (path.equals(List.of("health"))) {
             Http.ping(nodeUrl);

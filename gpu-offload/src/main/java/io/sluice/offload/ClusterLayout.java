@@ -1,30 +1,31 @@
 package io.sluice.offload;
 
 import io.sluice.bridge.Dataset;
-import io.sluice.core.SluiceException;
+import io.sluice.bridge.DatasetColumn;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.ResultRow;
 import io.sluice.core.eval.Evaluator;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.Tokens;
+import io.sluice.core.table.ColumnDefinition;
 import io.sluice.core.topology.Node;
+import io.sluice.core.topology.Shard;
 import io.sluice.core.topology.Topology;
-import io.sluice.core.type.Column;
 import io.sluice.offload.condition.ConditionEvaluator;
 import io.sluice.offload.store.Source;
+import io.sluice.offload.store.Store;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
- * A dataset's shards. Adding up their totals is right only while each user is on one of them, so the sharding key must
- * depend on the user alone, and each shard checks that its rows are where that key puts them.
+ * A dataset's shards. Adding up their totals is right only while each user is counted on one. Where the sharding key
+ * depends on the user alone, each shard takes its own rows, and checks that the key puts them there. Otherwise each
+ * takes a share of the users, and gathers their rows from all shards.
  *
+ * @param placement an expression for a row's shard; empty to gather
  * @param check a query that gives {@code checked} for as long as the table and its cluster stay as they are
  */
-record ClusterLayout(Dataset dataset, String ownNode, List<Shard> shards, String check, List<ResultRow> checked) {
-    record Shard(Node node, Source source) {}
-
+record ClusterLayout(Dataset dataset, Topology topology, String placement, String check, List<ResultRow> checked) {
     static ClusterLayout discover(ClickHouse reader, Dataset dataset) {
         // Read between two discoveries, the check can be older than the layout but never newer.
         String cluster = Topology.discover(reader, dataset.table()).cluster();
@@ -33,17 +34,41 @@ record ClusterLayout(Dataset dataset, String ownNode, List<Shard> shards, String
                 UNION ALL SELECT toString((shard_num, shard_weight, host_name, port)) FROM system.clusters WHERE cluster = %s""".formatted(dataset.table().matches("name"), Sql.literal(cluster));
         List<ResultRow> checked = check.isEmpty() ? List.of() : reader.query(check);
         Topology topology = Topology.discover(reader, dataset.table());
+        return new ClusterLayout(
+                dataset,
+                topology,
+                topology.shards().size() == 1 ? "" : placement(reader, topology, dataset),
+                check,
+                checked);
+    }
 
-        if (topology.shards().stream().anyMatch(shard -> shard.replicas().size() > 1)) {
-            throw new SluiceException("the cluster " + cluster + " has replicas, which a dataset does not support yet");
+    String ownNode() {
+        return topology.table().nodeIdentity();
+    }
+
+    /** The replicas of each shard that were up. */
+    List<List<Node>> shards() {
+        return topology.shards().stream().map(Shard::live).toList();
+    }
+
+    Source source(int shard) {
+        int shards = topology.shards().size();
+        if (shards == 1 || !placement.isEmpty()) {
+            return new Source(
+                    dataset,
+                    topology.localTable(),
+                    shards == 1 ? Source.NEVER : placement + " != " + shard,
+                    "1",
+                    List.of());
         }
-        String placement = topology.nodes().size() == 1 ? "" : placement(reader, topology, dataset);
-        List<Shard> shards = IntStream.range(0, topology.nodes().size())
-                .mapToObj(i -> new Shard(
-                        topology.nodes().get(i),
-                        new Source(dataset, topology.localTable(), placement.isEmpty() ? "0" : placement + " != " + i)))
-                .toList();
-        return new ClusterLayout(dataset, topology.table().nodeIdentity(), shards, check, checked);
+        // Not the hash that picks a user's bucket, or a shard would use only some of them.
+        String owned = "sipHash64(%s) %% %d = %d"
+                .formatted(DatasetColumn.expression(topology.table(), dataset.userColumn()), shards, shard);
+        return new Source(dataset, topology.localTable(), Source.NEVER, owned, shards());
+    }
+
+    ClusterLayout gathering() {
+        return new ClusterLayout(dataset, topology, "", check, checked);
     }
 
     /** A single table needs no check here: its shard makes its own. */
@@ -53,17 +78,19 @@ record ClusterLayout(Dataset dataset, String ownNode, List<Shard> shards, String
 
     private static String placement(ClickHouse reader, Topology topology, Dataset dataset) {
         Tokens key = Tokens.of(topology.shardingKey());
-        boolean readsOthers = topology.table().columns().stream()
-                .anyMatch(column -> !column.name().equals(dataset.userColumn())
-                        && key.names().contains(column.name()));
-        if (key.isEmpty()
-                || readsOthers
+        List<ColumnDefinition> read = topology.table().columns().stream()
+                .filter(column -> key.names().contains(column.name()))
+                .toList();
+        if (read.size() != 1
+                || !read.get(0).name().equals(dataset.userColumn())
                 || ConditionEvaluator.unsteadyCall(ConditionEvaluator.unsteadyFunctions(reader), key)
                         .isPresent()) {
-            throw new SluiceException(dataset.table() + " is not sharded by " + dataset.userColumn()
-                    + " alone, so one user's rows may be on several shards; that is not supported yet");
+            return "";
         }
-        Column user = Source.column(topology.table(), dataset.userColumn());
-        return topology.shardExpression(new Evaluator(reader), List.of(user));
+        return topology.shardExpression(
+                new Evaluator(reader),
+                List.of(DatasetColumn.of(reader, topology.table(), dataset)
+                        .get(Store.USER)
+                        .column()));
     }
 }

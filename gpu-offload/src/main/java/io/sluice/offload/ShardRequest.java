@@ -1,29 +1,48 @@
 package io.sluice.offload;
 
-import io.sluice.analysis.FunnelQuery;
+import io.sluice.analysis.query.Arguments;
+import io.sluice.analysis.query.View;
+import io.sluice.analysis.scan.Totals;
 import io.sluice.bridge.BridgeRequest;
 import io.sluice.bridge.ShardStatus;
+import io.sluice.bridge.ViewSet;
 import io.sluice.offload.store.Source;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one sidecar asks of a shard's.
  *
+ * @param id under which it can be cancelled
  * @param node the identity that the shard's node must have
- * @param funnel only for that operation
  */
 record ShardRequest(
+        String id,
         BridgeRequest.Operation operation,
         String node,
         Source source,
-        @Nullable FunnelQuery funnel,
-        String timeZone) {
+        ViewSet views,
+        @Nullable View view,
+        Arguments arguments) {
     static final List<String> PATH = List.of("v1", "shard");
+    static final List<String> CANCEL_PATH = List.of("v1", "cancel");
 
-    record Answer(ShardStatus status, long[] funnel) {
-        static Answer of(ShardStatus status) {
-            return new Answer(status, new long[0]);
+    /**
+     * @param scattered that there is no answer, since the shard's users are not all its own
+     * @param scale of the ticks in the rows
+     * @param status but for an analysis
+     */
+    record Answer(
+            boolean scattered,
+            List<Totals.Row> rows,
+            int scale,
+            Set<String> engines,
+            @Nullable ShardStatus status) {
+        static final Answer SCATTERED = new Answer(true, List.of(), 0, Set.of(), null);
+
+        static Answer of(@Nullable ShardStatus status) {
+            return new Answer(false, List.of(), 0, Set.of(), status);
         }
     }
 }

@@ -1,84 +1,144 @@
 package io.sluice.offload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.sluice.analysis.FunnelQuery;
+import io.sluice.analysis.AnalysisException;
+import io.sluice.analysis.query.Arguments;
+import io.sluice.analysis.query.Calendar;
+import io.sluice.analysis.query.Query;
+import io.sluice.analysis.query.View;
+import io.sluice.analysis.scan.Totals;
 import io.sluice.bridge.BridgeRequest;
-import io.sluice.bridge.CallCheck;
-import io.sluice.bridge.FunnelRow;
+import io.sluice.bridge.ResultWriter;
 import io.sluice.core.Json;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.Credentials;
 import io.sluice.core.client.HttpException;
+import io.sluice.offload.condition.Zones;
+import io.sluice.offload.gpu.Dispatcher;
 import io.sluice.service.Call;
 import io.sluice.service.HttpService;
 import java.io.IOException;
 import java.security.MessageDigest;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
 
-/** The HTTP interface. It answers only callers that hold its secret: its own node's views, and other sidecars. */
+/** The HTTP interface. But for its metrics, it answers only callers that hold its secret: its own node's views, and other sidecars. */
 public final class Sidecar implements HttpService.Endpoint {
+    /**
+     * @param memoryBytes for the resident rows of all datasets
+     * @param timeLimit for one analysis, with its waiting
+     * @param allowsCleartext whether the reader's password may go to other nodes without TLS
+     */
+    public record Settings(String secret, long memoryBytes, Duration timeLimit, boolean allowsCleartext) {
+        public static final Duration DEFAULT_TIME_LIMIT = Duration.ofMinutes(9);
+
+        public Settings {
+            if (secret.length() < 16) {
+                throw new SluiceException("the sidecar's secret must have at least 16 characters");
+            }
+        }
+
+        /** The rest of the heap is for rows on their way in, results and garbage. */
+        public static long defaultMemory() {
+            return Runtime.getRuntime().maxMemory() / 5 * 2;
+        }
+
+        @Override
+        public String toString() {
+            return "the sidecar's settings";
+        }
+    }
+
     private final byte[] secret;
+    private final Zones zones;
     private final LocalShard shard;
     private final Coordinator coordinator;
+    private final SidecarMetrics metrics;
 
     /**
      * @param reader reads the datasets' tables
      * @param evaluator an account with no grants, which evaluates callers' conditions
      */
-    public Sidecar(ClickHouse reader, Credentials evaluator, String secret) {
-        if (secret.length() < 16) {
-            throw new SluiceException("the sidecar's secret must have at least 16 characters");
-        }
-        this.secret = secret.getBytes(UTF_8);
-        this.shard = new LocalShard(reader, new ClickHouse(reader.url(), evaluator));
-        this.coordinator = new Coordinator(reader, shard, secret);
+    public Sidecar(ClickHouse reader, Credentials evaluator, Dispatcher engine, Settings settings) {
+        secret = settings.secret.getBytes(UTF_8);
+        zones = new Zones(reader);
+        shard = new LocalShard(reader, new ClickHouse(reader.url(), evaluator), zones, engine, settings);
+        coordinator = new Coordinator(reader, shard, settings.secret);
+        metrics = new SidecarMetrics(shard, engine);
     }
 
     @Override
-    public String handle(Call call) throws IOException {
+    public byte[] handle(Call call) throws IOException {
+        if (call.path().equals(List.of("metrics"))) {
+            return metrics.text().getBytes(UTF_8);
+        }
         if (!MessageDigest.isEqual(
                 secret,
-                Objects.requireNonNullElse(call.header(BridgeRequest.SECRET_HEADER), "")
-                        .getBytes(UTF_8))) {
+                requireNonNullElse(call.header(BridgeRequest.SECRET_HEADER), "").getBytes(UTF_8))) {
             throw new HttpException(HttpException.FORBIDDEN, "the caller does not have this sidecar's secret");
         }
-        if (call.method().equals("POST") && call.path().equals(ShardRequest.PATH)) {
-            return Json.write(shard.answer(call.message(ShardRequest.class)));
-        }
-        String request = call.header(BridgeRequest.HEADER);
-        if (request == null) {
-            throw call.unknown();
-        }
-        return answer(BridgeRequest.decode(request)).stream()
-                .map(row -> Json.write(row) + "\n")
-                .collect(joining());
-    }
-
-    private List<?> answer(BridgeRequest request) {
-        if (request.operation() != BridgeRequest.Operation.FUNNEL) {
-            return coordinator.ask(request, null).stream()
-                    .map(ShardRequest.Answer::status)
-                    .toList();
-        }
-        CallCheck.check(request.callingQuery(), request.dataset().funnelView(), FunnelQuery.ARGUMENTS);
-        FunnelQuery query;
         try {
-            query = FunnelQuery.of(request.arguments());
-        } catch (IllegalArgumentException e) {
+            String request = call.header(BridgeRequest.HEADER);
+            return request != null
+                    ? answer(BridgeRequest.decode(request))
+                    : Json.write(answerPeer(call)).getBytes(UTF_8);
+        } catch (AnalysisException e) {
             throw new SluiceException(String.valueOf(e.getMessage()), e);
         }
-        long[] users = coordinator.ask(request, query).stream()
-                .map(ShardRequest.Answer::funnel)
-                .reduce((a, b) ->
-                        IntStream.range(0, a.length).mapToLong(i -> a[i] + b[i]).toArray())
-                .orElseThrow();
-        return IntStream.range(0, users.length)
-                .mapToObj(step -> new FunnelRow("", step + 1, users[step]))
-                .toList();
+    }
+
+    private Object answerPeer(Call call) throws IOException {
+        if (call.path().equals(ShardRequest.CANCEL_PATH)) {
+            shard.cancel(call.message(String.class));
+            return "";
+        }
+        if (!call.path().equals(ShardRequest.PATH)) {
+            throw call.unknown();
+        }
+        ShardRequest request = call.message(ShardRequest.class);
+        if (request.operation() == BridgeRequest.Operation.RELEASE) {
+            coordinator.forget(request.source().dataset().table());
+        }
+        return shard.answer(request);
+    }
+
+    private byte[] answer(BridgeRequest request) {
+        View view = request.view();
+        if (view == null) {
+            return ResultWriter.write(coordinator.ask(request, new Arguments(Map.of())).stream()
+                    .map(ShardRequest.Answer::status)
+                    .filter(Objects::nonNull)
+                    .toList());
+        }
+        long start = System.nanoTime();
+        String engines = "none";
+        try {
+            Arguments arguments = request.arguments();
+            List<ShardRequest.Answer> answers = coordinator.ask(request, arguments);
+            if (answers.stream().map(ShardRequest.Answer::scale).distinct().count() > 1) {
+                throw new SluiceException("the time column has another type on some shards");
+            }
+            Totals totals = new Totals();
+            answers.forEach(answer -> answer.rows().forEach(row -> totals.add(row.key(), row.measure())));
+            Query query = view.query(
+                    arguments,
+                    new Calendar(zones.rules(request.timeZone()), answers.get(0).scale()));
+            String used = answers.stream()
+                    .flatMap(answer -> answer.engines().stream())
+                    .distinct()
+                    .sorted()
+                    .collect(joining("+"));
+            byte[] result = ResultWriter.write(view, query.rows(totals), used, arguments);
+            engines = used;
+            return result;
+        } finally {
+            metrics.query(view, engines, System.nanoTime() - start);
+        }
     }
 }

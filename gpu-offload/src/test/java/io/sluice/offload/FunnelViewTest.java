@@ -1,43 +1,33 @@
 package io.sluice.offload;
 
+import static io.sluice.offload.Sidecars.assertFunnel;
+import static io.sluice.offload.Sidecars.funnel;
+import static io.sluice.offload.Sidecars.level;
+import static io.sluice.offload.Sidecars.windowFunnel;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.bridge.Dataset;
+import io.sluice.analysis.Choices;
+import io.sluice.analysis.scan.Funnel;
 import io.sluice.bridge.Datasets;
-import io.sluice.bridge.ShardStatus;
-import io.sluice.core.Parallel;
 import io.sluice.core.client.ClickHouse;
-import io.sluice.core.client.Credentials;
-import io.sluice.core.client.Http;
-import io.sluice.core.client.ResultRow;
-import io.sluice.core.fixture.Cluster;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
-import io.sluice.offload.condition.ConditionEvaluator;
-import io.sluice.sandbox.Sandbox;
-import io.sluice.sandbox.SandboxNode;
-import io.sluice.service.HttpService;
+import io.sluice.offload.engine.RandomQueries;
+import io.sluice.offload.gpu.DriverDouble;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** The view against the engine's own windowFunnel, on three shards. */
+/** The funnel's views against the engine's own windowFunnel. */
 class FunnelViewTest {
-    private static final String COLUMNS =
-            "(user %s, ts DateTime, event LowCardinality(String), n Nullable(Int32), price Decimal(9, 2),"
-                    + " page String, secret String) ENGINE = MergeTree PARTITION BY toYYYYMMDD(ts) %% 2 ORDER BY (event, ts)"
-                    + " SETTINGS enable_block_number_column = 1, enable_block_offset_column = 1";
     private static final List<String> LEAVES = List.of(
             "event = 'e0'",
             "event = 'e1'",
@@ -53,14 +43,16 @@ class FunnelViewTest {
             "page != '/3'",
             "1",
             "NULL",
-            "ts >= '2026-03-08 00:10:00'",
-            "ts < toDateTime('2026-03-08 04:00:00', 'UTC') + INTERVAL 7 MINUTE",
-            "1772941000 > ts",
-            "ts BETWEEN '2026-03-07 23:50:00' AND '2026-03-08 00:20:00'",
+            "ts >= '2026-03-07 23:40:00'",
+            "ts > '2026-03-07 23:30:05'",
+            "ts <= '2026-03-08'",
+            "ts < toDateTime('2026-03-08 03:10:00', 'UTC') + INTERVAL 7 MINUTE",
+            "1772939000 > ts",
+            "ts BETWEEN '2026-03-07 23:30:20' AND '2026-03-08 00:05:00'",
             "ts > now()",
             "toMinute(ts) % 2 = 0",
-            "ts = 1772940600",
-            "ts > 1772941000 = 0",
+            "ts = 1772938810",
+            "ts > 1772939000 = 0",
             "n < price",
             "cityHash64(user) % 3 != 0",
             "NOT n = 1",
@@ -68,196 +60,216 @@ class FunnelViewTest {
             "CASE WHEN n > 1 AND price > 2 THEN 1 ELSE 0 END",
             "and(n > 0, page < '/5')",
             "`event` = $$e1$$ /* ) */");
+    private static final List<String> PLAIN = List.of(
+            "event = 'e0'",
+            "event = 'e1'",
+            "event IN ('e1', 'e2', 'e3')",
+            "n > 2",
+            "n IS NULL",
+            "price < 7",
+            "event != 'e0'");
     private static final List<String> STEPS = List.of("event = 'e0'", "event = 'e1'", "n > 3");
+    private static final String ARGUMENTS = "steps = " + Sql.literals(STEPS) + ", window_seconds = 30";
 
-    private static Cluster cluster;
-    private static final List<HttpService> sidecars = new ArrayList<>();
+    private static Sidecars sidecars;
+    private static TableName shared;
 
     @BeforeAll
     static void start() {
-        cluster = new Cluster(3);
-        Sandbox sandbox = cluster.sandbox();
-        for (SandboxNode node : sandbox.nodes()) {
-            sidecars.add(startSidecar(node));
-        }
+        sidecars = new Sidecars();
+        shared = sidecars.dataset(30_000, 5);
     }
 
     @AfterAll
     static void stop() {
-        sidecars.forEach(HttpService::close);
-        cluster.close();
+        sidecars.close();
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"UInt64", "String", "UUID"})
-    void randomFunnelsEqualWindowFunnel(String userType) {
-        TableName table = dataset(userType, userType.equals("UInt64") ? 900_000 : 20_000);
-        for (long seed = 0; seed < (userType.equals("UInt64") ? 40 : 60); seed++) {
+    @CsvSource(delimiter = '|', textBlock = """
+            UInt64 | %s | 900000 | 12
+            Int128 | -%s | 20000 | 20
+            LowCardinality(String) | toString(%s) | 20000 | 20
+            UUID | reinterpretAsUUID(sipHash128(%s)) | 20000 | 40
+            """)
+    void randomConditionsEqualWindowFunnel(String userType, String id, int rows, int queries) {
+        TableName table = sidecars.table(userType, "DateTime", "cityHash64(user)");
+        sidecars.insert(table, id, rows, 0, 5);
+        sidecars.add(table);
+        for (long seed = 0; seed < queries; seed++) {
             Random random = new Random(seed * 31 + userType.hashCode());
             List<String> steps = Stream.generate(() -> condition(random, 0))
                     .limit(1 + random.nextInt(4))
                     .toList();
-            assertSame(
+            assertFunnel(
+                    sidecars.entry(),
                     table,
                     steps,
                     new long[] {0, 5, 60, 100_000}[random.nextInt(4)],
                     random.nextBoolean() ? "" : condition(random, 0));
         }
+        sidecars.assertSame(
+                "SELECT user FROM %s_funnel_users(%s, step = 3)".formatted(table, ARGUMENTS),
+                "SELECT user FROM %s GROUP BY user HAVING %s = 3".formatted(table, level(STEPS, "30", "ts")));
     }
 
-    @Test
-    void everyKindOfChangeShowsInTheNextAnswer() {
-        TableName table = dataset("UInt64", 5000);
-        List<String> changes = List.of(
-                "OPTIMIZE TABLE %s FINAL",
-                "ALTER TABLE %s DELETE WHERE user %% 5 = 0 SETTINGS mutations_sync = 1",
-                "ALTER TABLE %s UPDATE n = 9 WHERE user %% 3 = 0 SETTINGS mutations_sync = 1",
-                "ALTER TABLE %s UPDATE secret = 'x' WHERE 1 SETTINGS mutations_sync = 1",
-                "DELETE FROM %s WHERE user %% 7 = 0",
-                "UPDATE %s SET n = 0 WHERE user %% 2 = 0",
-                "OPTIMIZE TABLE %s FINAL",
-                "ALTER TABLE %s MODIFY COLUMN n Nullable(Float64)",
-                "ALTER TABLE %s DROP PARTITION 0",
-                "DELETE FROM %s WHERE 1",
-                "TRUNCATE TABLE %s");
-        for (int i = 0; i < changes.size(); i++) {
-            cluster.everywhere(changes.get(i).formatted(table + "_local"));
-            assertSame(table, STEPS, 30, "");
-            insert(table, "UInt64", 700, i + 1);
-            assertSame(table, STEPS, 30, "");
+    /** The engine's strict_once with strict_deduplication depends on the order of tied rows, so that pair gets rows without ties. */
+    @ParameterizedTest
+    @CsvSource({"0, events", "0, events_local", "1, events_local"})
+    void everyCombinationOfModesEqualsWindowFunnel(int node, String name) {
+        ClickHouse entry = sidecars.cluster.nodes().get(node);
+        List<TableName> tables = new ArrayList<>();
+        for (String limit : List.of("", " LIMIT 1 BY user, ts")) {
+            TableName table = sidecars.table("UInt64", "DateTime", "cityHash64(user)");
+            // The engine's strict_once keeps every chain, and so takes only a few tied rows.
+            entry.execute("INSERT INTO %s SELECT * FROM %s ORDER BY cityHash64(page, price, user)%s"
+                    .formatted(table, shared, limit.isEmpty() ? " LIMIT 25 BY user" : limit));
+            tables.add(new TableName(table.database(), name));
+            new Datasets(entry).add(Sidecars.definition(tables.get(tables.size() - 1)));
         }
-    }
-
-    @Test
-    void anAcknowledgedInsertIsCountedWhileMergesRun() {
-        TableName table = dataset("UInt64", 0);
-        for (int users = 1; users <= 60; users++) {
-            cluster.entry().execute("INSERT INTO %s (user, event) VALUES (%d, 'e0')".formatted(table, users));
-            String merge = "OPTIMIZE TABLE " + table + "_local";
-            CompletableFuture<Boolean> merging = Parallel.start(() -> {
-                cluster.everywhere(merge);
-                return true;
-            });
-            assertThat(funnel(cluster.entry(), table, "steps = [$$event = 'e0'$$], window_seconds = 1"))
-                    .containsExactly((long) users);
-            Parallel.await(merging);
+        for (int round = 0; round < 64; round++) {
+            Random random = new Random(1000L * node + round + name.length() * 7919L);
+            Set<Funnel.Mode> modes = RandomQueries.modes(round);
+            TableName table = tables.get(
+                    modes.containsAll(Set.of(Funnel.Mode.STRICT_ONCE, Funnel.Mode.STRICT_DEDUPLICATION)) ? 1 : 0);
+            int most = round % 7 == 0 && !modes.contains(Funnel.Mode.STRICT_ONCE)
+                    ? Funnel.MAX_STEPS
+                    : 2 + random.nextInt(4);
+            List<String> steps = Stream.generate(() -> PLAIN.get(random.nextInt(PLAIN.size())))
+                    .limit(most)
+                    .toList();
+            List<String> names = modes.stream().map(Choices::label).toList();
+            int window = new int[] {0, 10, 60, 5000}[random.nextInt(4)];
+            String filter = random.nextBoolean() ? "1" : "page < '/7'";
+            String arguments = "steps = %s, window_seconds = %d, mode = '%s', filter = %s"
+                    .formatted(Sql.literals(steps), window, String.join(", ", names), Sql.literal(filter));
+            assertThat(funnel(entry, table, arguments))
+                    .as(arguments)
+                    .isEqualTo(windowFunnel(
+                            entry,
+                            table,
+                            steps,
+                            window
+                                    + names.stream()
+                                            .map(mode -> ", '" + mode + "'")
+                                            .collect(joining()),
+                            filter));
         }
-    }
-
-    @Test
-    void aConditionMayThrowOnRowsThatItsNeighboursExclude() {
-        TableName table = dataset("UInt64", 3000);
-        cluster.entry().execute("INSERT INTO " + table + " (user, ts, event, n) VALUES (1, 1772940600, 'odd', -77)");
-        assertSame(table, List.of("event != 'odd' AND intDiv(100, n + 77) > 0"), 9, "");
-        assertSame(table, List.of("intDiv(100, n + 77) > 0"), 9, "event != 'odd'");
-    }
-
-    @Test
-    void anyNodeAnswersAReadOnlyUserInItsOwnTimeZoneAlsoAfterARestart() {
-        TableName table = dataset("UInt64", 3000);
-        sidecars.get(1).close();
-        String arguments =
-                "steps = [$$event = 'e0'$$], window_seconds = 60 * 60, filter = $$ts < '2026-03-08 03:25:00'$$";
-        assertThatThrownBy(() -> funnel(cluster.entry(), table, arguments))
-                .hasMessageContaining("no answer from the sidecar");
-        sidecars.set(1, startSidecar(cluster.sandbox().node(2)));
-
-        ClickHouse analyst = new ClickHouse(
-                cluster.nodes().get(2).url(),
-                new Credentials(Sandbox.READER, cluster.sandbox().password()));
-        assertThat(funnel(analyst, table, arguments)).isEqualTo(oracle(table, List.of("event = 'e0'"), 3600, "1"));
-        assertThat(funnel(cluster.entry().with("session_timezone", "UTC"), table, arguments))
+        assertThat(entry.value("SELECT engine FROM %s_funnel(%s)".formatted(tables.get(0), ARGUMENTS)))
                 .isEqualTo(
-                        oracle(table, List.of("event = 'e0'"), 3600, "ts < toDateTime('2026-03-08 03:25:00', 'UTC')"))
-                .isNotEqualTo(funnel(analyst, table, arguments));
-        assertThatThrownBy(() -> funnel(new ClickHouse(analyst.url(), evaluator()), table, arguments))
-                .hasMessageContaining("ACCESS_DENIED");
+                        !DriverDouble.hasDevice()
+                                ? "cpu"
+                                : name.equals("events") ? "cpu+gpu" : node == 1 ? "gpu" : "cpu");
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
-            steps = ['1'] | window_seconds is missing
-            steps = ['1'], window_seconds = -1 | whole number
-            steps = ['1'], window_seconds = 1.5 | whole number
-            steps = ['1'], window_seconds = INTERVAL 7 DAY | INTERVAL
-            steps = ['1'], window_seconds = 1, fliter = '0' | has no argument fliter
-            steps = ['1'], window_seconds = 1, filter = n = 3 | must be quoted
-            steps = ['1'], window_seconds = 1, mode = 'strict_order' | mode is not supported yet
-            steps = ['1'], window_seconds = 1, by = 'page' | by is not supported yet
-            steps = arrayWithConstant(33, '1'), window_seconds = 1 | 1 to 32 steps
-            steps = ['secret = page'], window_seconds = 1 | the dataset's columns are user, ts, event, n, price, page
-            steps = ['1), (2'], window_seconds = 1 | brackets do not match
-            steps = ['event'], window_seconds = 1 | in the condition event
-            steps = ['count() > 0'], window_seconds = 1 | aggregate
-            steps = ['rand() % 2'], window_seconds = 1 | cannot call rand
-            steps = ['user IN (SELECT user FROM $_local)'], window_seconds = 1 | Not enough privileges
-            steps = ['page IN (SELECT name FROM system.users)'], window_seconds = 1 | Not enough privileges
-            steps = ['page IN (SELECT * FROM `/etc/passwd`)'], window_seconds = 1 | in the condition
-            steps = ['page IN (SELECT * FROM fileCluster(sandbox, ''config.xml'', LineAsString))'], window_seconds = 1 | Not enough privileges
+            os | toString(os) | ~~
+            n | ifNull(toString(n), 'NULL') | ~~
+            os, n % 2 | concat(os, ', ', ifNull(toString(n % 2), 'NULL')) | strict_order
+            length(page) | toString(length(page)) | strict_increase
             """)
-    void aCallThatCannotBeAnsweredRightlyIsAnError(String arguments, String message) {
-        TableName table = dataset("UInt64", 1);
-        assertThatThrownBy(() -> funnel(cluster.entry(), table, arguments.replace("$", table.toString())))
-                .hasMessageContaining(message);
+    void aBreakdownIsAGroupBy(String by, String segment, String mode) {
+        sidecars.assertSame(
+                "SELECT segment, step, users FROM %s_funnel(%s, by = '%s', mode = '%s', filter = 'price > 1') WHERE users > 0"
+                        .formatted(shared, ARGUMENTS, by, mode),
+                "SELECT segment, arrayJoin(range(1, level + 1)) AS step, count() FROM (SELECT %s AS segment, %s AS level FROM %s WHERE price > 1 GROUP BY user, segment) GROUP BY ALL"
+                        .formatted(segment, level(STEPS, mode.isEmpty() ? "30" : "30, '" + mode + "'", "ts"), shared));
     }
 
     @Test
-    void usersOnSeveralShardsAreRefusedNotCountedTwice() {
-        TableName scattered = cluster.create(cluster.newDatabase(), "events", COLUMNS.formatted("UInt64"), "rand()");
-        assertThatThrownBy(() -> add(scattered)).hasMessageContaining("not sharded by user alone");
-
-        TableName table = dataset("UInt64", 100);
-        cluster.everywhere("INSERT INTO " + table + "_local (user) VALUES (1)");
-        assertThatThrownBy(() -> assertSame(table, STEPS, 1, "")).hasMessageContaining("could be counted twice");
+    void sinceUntilAndEntryBucketsBoundOnlyTheFirstStep() {
+        for (String day : List.of("2026-03-07", "2026-03-08")) {
+            List<String> steps = List.of(STEPS.get(0) + " AND toDate(ts) = '" + day + "'", STEPS.get(1), STEPS.get(2));
+            List<Long> expected = windowFunnel(sidecars.entry(), shared, steps, "30", "1");
+            assertThat(funnel(
+                            sidecars.entry(),
+                            shared,
+                            ARGUMENTS + ", since = '%s', until = toDate('%1$s') + 1".formatted(day)))
+                    .isEqualTo(expected);
+            assertThat(sidecars.entry()
+                            .values(
+                                    "SELECT users FROM %s_funnel(%s, entry_unit = 'day') WHERE entry = '%s' ORDER BY step"
+                                            .formatted(shared, ARGUMENTS, day)))
+                    .map(Long::valueOf)
+                    .isEqualTo(expected);
+        }
     }
 
     @Test
-    void aDistributedTablePointedElsewhereIsFollowed() {
-        TableName table = dataset("UInt64", 100);
-        assertSame(table, STEPS, 30, "");
-        TableName other = dataset("UInt64", 4000);
-        cluster.everywhere("CREATE OR REPLACE TABLE %s AS %s".formatted(table, other));
-        assertSame(table, STEPS, 30, "");
+    void millisecondsAreUsedInFull() {
+        TableName table = sidecars.dataset(20_000, 0.123);
+        for (String filter : List.of("1", "ts > toDateTime64(1772938800.369, 3)", "toMillisecond(ts) < 700")) {
+            sidecars.assertSame(
+                    "SELECT step, users FROM %s_funnel(steps = %s, window_seconds = 0.246, filter = '%s')"
+                            .formatted(table, Sql.literals(STEPS), filter),
+                    "SELECT arrayJoin(range(1, level + 1)) AS step, count() FROM (SELECT %s AS level FROM %s WHERE %s GROUP BY user) GROUP BY step"
+                            .formatted(level(STEPS, "246", "toUInt64(toUnixTimestamp64Milli(ts))"), table, filter));
+        }
     }
 
     @Test
-    void datasetsAreListedAndDroppedAndNeverReplaceAUsersTable() {
-        TableName table = dataset("UInt64", 100);
-        Datasets datasets = new Datasets(cluster.entry());
-        assertThat(datasets.list()).extracting(Dataset::table).contains(table);
-        assertThat(datasets.status(table).stream().mapToLong(ShardStatus::rows).sum())
-                .isEqualTo(100);
-        datasets.drop(table);
-        assertThat(new Datasets(cluster.nodes().get(2)).list())
-                .extracting(Dataset::table)
-                .doesNotContain(table);
+    void thoseWhoDroppedAreListed() {
+        sidecars.assertSame(
+                "SELECT user, level FROM %s_funnel_users(%s, step = 3, outcome = 'dropped')"
+                        .formatted(shared, ARGUMENTS),
+                "SELECT user, %s AS level FROM %s GROUP BY user HAVING level = 2"
+                        .formatted(level(STEPS, "30", "ts"), shared));
+    }
 
-        cluster.nodes().get(1).execute("CREATE TABLE " + table + "_funnel (n UInt8) ENGINE = Memory");
-        assertThatThrownBy(() -> add(table)).hasMessageContaining("is not Sluice's");
+    /** An event is its name, its item if any, and its second. The result is each step's users, and the last step's mean time. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            A@0 B@5 B@50 C@55 | ABC | 60 | step_windows = [60, 10] | [1,1,1] 5
+            A@0 B@5 C@55 | ABC | 60 | step_windows = [60, 10] | [1,1,0] -
+            A@0 X@1 B@2 | AB | 60 | exclusions = $$event = 'X'$$ | [1,0] -
+            A@0 X@1 B@2 A@3 B@4 | AB | 60 | exclusions = $$event = 'X'$$ | [1,1] 1
+            A@0 X@1 B@2 X@3 C@4 | ABC | 60 | exclusions = $$0, event = 'X'$$ | [1,1,0] -
+            B@0 A@5 C@100 | ABC | 10 | any_order = true | [1,1,0] -
+            A@0 C@5 | ABC | 60 | optional_steps = [2] | [1,0,1] 5
+            A1@0 B2@1 | AB | 60 | hold = 'n' | [1,0] -
+            A1@0 B2@1 B1@2 | AB | 60 | hold = 'n' | [1,1] 2
+            A@9 B@30 | AB | 60 | until = '1970-01-01T00:00:10Z' | [1,1] 21
+            A@10 B@30 | AB | 60 | until = '1970-01-01T00:00:10Z' | [0,0] -
+            A@0 A@8 B@10 A@20 | AB | 60 | mode = '' | [1,1] 2
+            """)
+    void workedExamples(String events, String steps, int window, String option, String expected) {
+        TableName table = sidecars.table("UInt64", "DateTime", "cityHash64(user)");
+        sidecars.entry()
+                .execute("INSERT INTO " + table + " (user, event, n, ts) VALUES "
+                        + events.replaceAll("(\\w)(\\d?)@(\\d+)", "(1, '$1', 0$2, $3)"));
+        sidecars.add(table);
+        assertThat(sidecars.entry()
+                        .value(
+                                "SELECT concat(toString(groupArray(users)), ' ', ifNull(toString(groupArray(tuple(mean_seconds))[-1].1), '-')) FROM %s_funnel(steps = %s, window_seconds = %d, timing = 'previous', %s)"
+                                        .formatted(
+                                                table,
+                                                Sql.literals(steps.chars()
+                                                        .mapToObj(step -> "event = '" + (char) step + "'")
+                                                        .toList()),
+                                                window,
+                                                option)))
+                .isEqualTo(expected);
     }
 
     @Test
-    void theSidecarWantsItsSecretAndAnEvaluatorWithoutGrants() {
-        okhttp3.Request bare = new okhttp3.Request.Builder()
-                .url("http://127.0.0.1:" + sidecars.get(0).port())
-                .build();
-        assertThatThrownBy(() -> Http.callService(bare, "sidecar", true, String.class))
-                .hasMessageContaining("secret");
-        assertThatThrownBy(() -> new ConditionEvaluator(cluster.entry(), cluster.entry()).checkAccount())
-                .hasMessageContaining("no grants");
+    void timesToConvertAndRatesEqualTheEngines() {
+        sidecars.assertSame(
+                "SELECT round(rate, 9), round(mean_seconds, 6), round(median_seconds, 6), round(p90_seconds, 6) FROM %s_funnel(steps = %s, window_seconds = 600, timing = 'first') WHERE step = 2"
+                        .formatted(shared, Sql.literals(STEPS.subList(0, 2))),
+                """
+                SELECT round(count(took) / count(), 9), round(avg(took), 6), round(quantileExactInclusive(0.5)(took), 6), round(quantileExactInclusive(0.9)(took), 6)
+                FROM (SELECT groupArrayIf(toInt64(ts), event = 'e0') AS starts,
+                        arrayFirstOrNull(t -> t <= 600, arrayMap(b -> b - arrayMax(arrayFilter(a -> a <= b, starts)), arraySort(groupArrayIf(toInt64(ts), event = 'e1')))) AS took
+                    FROM %s GROUP BY user HAVING notEmpty(starts))""".formatted(shared));
     }
 
-    private static HttpService startSidecar(SandboxNode node) {
-        return new HttpService(
-                node.offloadPort(),
-                new Sidecar(
-                        cluster.entry().at(node.url()),
-                        evaluator(),
-                        cluster.sandbox().offloadSecret()));
-    }
-
-    private static Credentials evaluator() {
-        return new Credentials(Sandbox.EVALUATOR, cluster.sandbox().evaluatorPassword());
+    @Test
+    void aConditionMayThrowOnRowsThatItsNeighboursExclude() {
+        TableName table = sidecars.dataset(3000, 5);
+        sidecars.entry().execute("INSERT INTO " + table + " (user, ts, event, n) VALUES (1, 1772940600, 'odd', -77)");
+        assertFunnel(sidecars.entry(), table, List.of("event != 'odd' AND intDiv(100, n + 77) > 0"), 9, "");
+        assertFunnel(sidecars.entry(), table, List.of("intDiv(100, n + 77) > 0"), 9, "event != 'odd'");
     }
 
     private static String condition(Random random, int depth) {
@@ -268,58 +280,5 @@ class FunnelViewTest {
             case 7 -> "NOT (" + condition(random, depth + 1) + ")";
             default -> LEAVES.get(random.nextInt(LEAVES.size()));
         };
-    }
-
-    private static TableName dataset(String userType, int rows) {
-        TableName table =
-                cluster.create(cluster.newDatabase(), "events", COLUMNS.formatted(userType), "cityHash64(user)");
-        insert(table, userType, rows, 0);
-        add(table);
-        return table;
-    }
-
-    private static void add(TableName table) {
-        new Datasets(cluster.entry()).add(Dataset.of(table, "user", "ts", "event", List.of("n", "price", "page")));
-    }
-
-    /** Many ties in time, a few heavy users, and more event names than have bitmaps. */
-    private static void insert(TableName table, String userType, int rows, int seed) {
-        String user = "toUInt64(pow(cityHash64(h, 1) % 10000 / 10000, 3) * " + (rows / 15 + 50) + ")";
-        cluster.entry().execute("""
-                INSERT INTO %s SELECT %s, 1772940000 + cityHash64(h, 2) %% 500 * 5, concat('e', toString(toUInt8(pow(h %% 1000 / 1000, 2) * 20))),
-                    nullIf(toInt32(cityHash64(h, 3) %% 7), 6), cityHash64(h, 4) %% 1000 / 100, concat('/', toString(cityHash64(h, 5) %% 300)), 'hidden'
-                FROM (SELECT cityHash64(number, %d) AS h FROM numbers(%d))""".formatted(
-                table, userType.equals("UUID") ? "reinterpretAsUUID(sipHash128(" + user + "))" : user, seed, rows));
-    }
-
-    private static void assertSame(TableName table, List<String> steps, long window, String filter) {
-        String arguments = "steps = %s, window_seconds = %d%s"
-                .formatted(Sql.literals(steps), window, filter.isEmpty() ? "" : ", filter = " + Sql.literal(filter));
-        assertThat(funnel(cluster.entry(), table, arguments))
-                .as(arguments)
-                .isEqualTo(oracle(table, steps, window, filter.isEmpty() ? "1" : filter));
-    }
-
-    private static List<Long> funnel(ClickHouse node, TableName table, String arguments) {
-        return node.query("SELECT users FROM " + table + "_funnel(" + arguments + ") ORDER BY step").stream()
-                .map(row -> row.number(0))
-                .toList();
-    }
-
-    private static List<Long> oracle(TableName table, List<String> steps, long window, String filter) {
-        ResultRow counts = cluster.entry()
-                .query("SELECT %s FROM (SELECT windowFunnel(%d)(ts, %s) AS level FROM %s WHERE (%s) != 0 GROUP BY user)"
-                        .formatted(
-                                IntStream.rangeClosed(1, steps.size())
-                                        .mapToObj(step -> "countIf(level >= " + step + ")")
-                                        .collect(joining(", ")),
-                                window,
-                                steps.stream()
-                                        .map(step -> "ifNull((" + step + ") != 0, 0)")
-                                        .collect(joining(", ")),
-                                table,
-                                filter))
-                .get(0);
-        return counts.cells().stream().map(Long::valueOf).toList();
     }
 }

@@ -1,31 +1,42 @@
 package io.sluice.bridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.sluice.analysis.Argument;
+import io.sluice.analysis.query.Argument;
+import io.sluice.analysis.query.Arguments;
+import io.sluice.analysis.query.Field;
+import io.sluice.analysis.query.View;
 import io.sluice.core.Json;
+import io.sluice.core.SluiceException;
 import io.sluice.core.sql.Sql;
+import io.sluice.core.sql.Tokens;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the engine asks of its sidecar: a GET through the named collection {@value #COLLECTION}, which holds the address
  * and the secret. The request is base64url JSON in a header, which keeps it out of the URL that errors quote. The
- * answer is JSON Lines.
+ * answer is RowBinary.
  *
- * @param arguments each argument's values: none if it was left out
- * @param timeZone the caller's session_timezone
- * @param callingQuery the text of the caller's statement
+ * @param view only for {@link Operation#ANALYSE}
+ * @param names the view's parameters, when it was made
+ * @param values for each a text, a list of texts, or null
+ * @param caller the time zone in effect, and the id and text of the calling statement
  */
 public record BridgeRequest(
         Operation operation,
-        Dataset dataset,
-        Map<String, List<String>> arguments,
-        String timeZone,
-        String callingQuery) {
+        ViewSet views,
+        @Nullable View view,
+        List<String> names,
+        List<@Nullable Object> values,
+        List<String> caller) {
     public static final String SECRET_HEADER = "X-Sluice-Secret";
     public static final String HEADER = "X-Sluice-Request";
 
@@ -34,10 +45,14 @@ public record BridgeRequest(
     private static final Duration ANSWER_LIMIT = Duration.ofHours(1);
 
     public enum Operation {
-        FUNNEL,
-        /** Brings every shard up to date, and reports it. */
+        ANALYSE,
+        /** Reports what every node holds, and loads nothing. */
         STATUS,
-        /** Frees the memory on every shard. */
+        /** Reports what every node would hold. */
+        ESTIMATE,
+        /** Brings every node up to date, and reports it. */
+        LOAD,
+        /** Frees the memory on every node. */
         RELEASE
     }
 
@@ -45,40 +60,105 @@ public record BridgeRequest(
         return Json.read(new String(Base64.getUrlDecoder().decode(header), UTF_8), BridgeRequest.class);
     }
 
-    /** The body of a view that takes these arguments. */
-    static String viewSql(Operation operation, Dataset dataset, List<Argument> arguments, String structure) {
-        String values = arguments.stream()
-                .map(argument -> Sql.literal(argument.name()) + ", "
-                        + (argument.list()
-                                        ? "{%s:Array(String)}"
-                                        : "arrayFilter(given -> given IS NOT NULL, [{%s:Nullable(String)}])")
-                                .formatted(argument.name()))
-                .collect(joining(", ", "toJSONString(map(", "))"));
-        String caller =
-                "toJSONString(assumeNotNull((SELECT any(query) FROM system.processes WHERE query_id = queryID())))";
-        return sql(operation, dataset, values, caller, structure);
+    public String timeZone() {
+        return caller.get(0);
     }
 
-    /** A statement for an operation without arguments. */
-    static String commandSql(Operation operation, Dataset dataset) {
-        return sql(operation, dataset, "'{}'", "'\"\"'", ShardStatus.STRUCTURE);
+    public String queryId() {
+        return caller.get(1);
+    }
+
+    /** Also checks the call in the caller's own text. */
+    public Arguments arguments() {
+        List<Argument> declared = requireNonNull(view).arguments();
+        Map<String, List<String>> given = new HashMap<>();
+        for (Argument argument : declared) {
+            Object value = names.contains(argument.name()) ? values.get(names.indexOf(argument.name())) : null;
+            if (value instanceof List<?> list) {
+                given.put(argument.name(), list.stream().map(String::valueOf).toList());
+            } else if (value instanceof String text) {
+                given.put(
+                        argument.name(),
+                        argument.kind() == Argument.Kind.EXPRESSIONS ? expressions(argument, text) : List.of(text));
+            }
+        }
+        CallCheck.check(caller.get(2), views.name(view), declared, given.keySet());
+        given.put("time_zone", List.of(timeZone()));
+        return Arguments.of(declared, given);
+    }
+
+    static String viewSql(ViewSet views, View view) {
+        String zone = "ifNull({time_zone:Nullable(String)}, %s)"
+                .formatted(views.zone().isEmpty() ? "timezone()" : Sql.literal(views.zone()));
+        String values = view.arguments().stream()
+                .map(argument -> "{%s:%s}"
+                        .formatted(
+                                argument.name(),
+                                argument.kind() == Argument.Kind.ARRAY ? "Array(String)" : "Nullable(String)"))
+                .collect(joining(", ", "toJSONString(tuple(", "))"));
+        String caller =
+                "assumeNotNull((SELECT toJSONString([assumeNotNull(%s), any(query_id), any(query)]) FROM system.processes WHERE query_id = queryID()))"
+                        .formatted(zone);
+        String times = view.fields().stream()
+                .filter(field -> field.type() == Field.Type.TIME || field.type() == Field.Type.OPTIONAL_TIME)
+                .map(field -> " REPLACE (toTimeZone(%s, %s) AS %1$s)".formatted(field.name(), zone))
+                .collect(joining());
+        Map<String, Object> fixed = Map.of(
+                "operation",
+                Operation.ANALYSE,
+                "views",
+                views,
+                "view",
+                view,
+                "names",
+                view.arguments().stream().map(Argument::name).toList());
+        return sql(
+                fixed,
+                "',\"values\":', %s, ',\"caller\":', %s".formatted(values, caller),
+                ResultWriter.structure(view, views.userType()),
+                times);
+    }
+
+    /** A statement for any other operation. */
+    static String commandSql(Operation operation, ViewSet views) {
+        return sql(
+                Map.of(
+                        "operation",
+                        operation,
+                        "views",
+                        views,
+                        "names",
+                        List.of(),
+                        "values",
+                        List.of(),
+                        "caller",
+                        List.of("", "", "")),
+                "''",
+                "status String",
+                "");
     }
 
     /** The inner settings let a readonly = 1 user through, and keep the engine from retrying or asking HEAD first. */
-    private static String sql(Operation operation, Dataset dataset, String arguments, String caller, String structure) {
-        String fixed = "{\"operation\":\"" + operation + "\",\"dataset\":" + Json.write(dataset) + ",\"arguments\":";
+    private static String sql(Map<String, Object> fixed, String more, String structure, String replace) {
+        String json = Json.write(new TreeMap<>(fixed));
         return """
-                SELECT * FROM (
-                    SELECT * FROM url(%s, format = 'JSONEachRow', structure = %s, headers('%s' = base64URLEncode(concat(
-                        %s, %s, ',"timeZone":', toJSONString(getSetting('session_timezone')), ',"callingQuery":', %s, '}'))))
-                    SETTINGS readonly = 2, http_max_tries = 1, http_make_head_request = 0, http_receive_timeout = %d,
-                        input_format_parallel_parsing = 0)""".formatted(
+                SELECT *%s FROM (
+                    SELECT * FROM url(%s, format = 'RowBinary', structure = %s, headers('%s' = base64URLEncode(concat(%s, %s, '}'))))
+                    SETTINGS readonly = 2, http_max_tries = 1, http_make_head_request = 0, http_receive_timeout = %d)""".formatted(
+                        replace,
                         COLLECTION,
                         Sql.literal(structure),
                         HEADER,
-                        Sql.literal(fixed),
-                        arguments,
-                        caller,
+                        Sql.literal(json.substring(0, json.length() - 1)),
+                        more,
                         ANSWER_LIMIT.toSeconds());
+    }
+
+    private static List<String> expressions(Argument argument, String text) {
+        if (text.stripLeading().startsWith("['")) {
+            throw new SluiceException(
+                    "the argument " + argument.name() + " is one text with commas, as in $$a, b$$, and not an array");
+        }
+        return Tokens.of(text).split(",").stream().map(Tokens::toString).toList();
     }
 }

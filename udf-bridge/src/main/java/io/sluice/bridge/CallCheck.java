@@ -1,6 +1,6 @@
 package io.sluice.bridge;
 
-import io.sluice.analysis.Argument;
+import io.sluice.analysis.query.Argument;
 import io.sluice.core.SluiceException;
 import io.sluice.core.sql.TableName;
 import io.sluice.core.sql.Tokens;
@@ -19,7 +19,8 @@ public final class CallCheck {
 
     private CallCheck() {}
 
-    public static void check(String query, TableName view, List<Argument> arguments) {
+    /** @param arrived the names of the arguments that did reach the sidecar */
+    static void check(String query, TableName view, List<Argument> arguments, Set<String> arrived) {
         List<String> known = arguments.stream().map(Argument::name).toList();
         for (Tokens call : calls(query, view)) {
             Set<String> seen = new HashSet<>();
@@ -34,19 +35,19 @@ public final class CallCheck {
                 if (!seen.add(name)) {
                     throw new SluiceException("the argument " + name + " is given twice");
                 }
-                checkValue(name, argument.from(2));
+                checkValue(name, argument.from(2), arrived.contains(name));
             }
         }
     }
 
-    private static void checkValue(String name, Tokens value) {
+    private static void checkValue(String name, Tokens value, boolean arrived) {
         if (value.list().stream().anyMatch(token -> token.is("INTERVAL"))
                 || value.calls().stream().anyMatch(call -> call.startsWith("toInterval"))) {
             throw new SluiceException(
                     "the argument " + name + " would lose the unit of its INTERVAL; give a number of seconds");
         }
-        boolean bareName = value.size() == 1 && value.get(0).isName() && !value.is(0, "NULL") && name.equals("filter");
-        if (bareName
+        boolean dropped = !arrived && value.names().stream().anyMatch(word -> !word.matches("(?i)null|true|false"));
+        if (dropped
                 || OPERATORS.stream().anyMatch(operator -> !value.find(operator).isEmpty())) {
             throw new SluiceException(
                     "the argument " + name + " must be quoted, as in " + name + " = $$" + value + "$$");

@@ -1,72 +1,159 @@
 package io.sluice.bridge;
 
-import io.sluice.analysis.FunnelQuery;
 import io.sluice.core.Json;
 import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.ClickHouseException;
+import io.sluice.core.client.ResultRow;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
 import io.sluice.core.table.TableDefinition;
 import io.sluice.core.topology.Topology;
+import io.sluice.core.type.DataType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Adds, lists and drops datasets. It reaches the sidecars only through SQL, so it needs no secret of theirs. */
 public record Datasets(ClickHouse entry) {
-    private static final String MARK = "Sluice dataset ";
+    public List<ShardStatus> estimate(Dataset dataset) {
+        return ask(BridgeRequest.Operation.ESTIMATE, views(dataset, "", ""));
+    }
 
-    /** Loads the dataset on every shard, which also checks it, and then creates its views. Replaces an earlier one. */
+    /** Loads the dataset on every node, which also checks it, and then creates its views. Replaces an earlier one, and keeps its tenants. */
     public List<ShardStatus> add(Dataset dataset) {
-        TableName view = dataset.funnelView();
+        ViewSet own = views(dataset, "", "");
+        List<ViewSet> all = Stream.concat(
+                        Stream.of(own),
+                        tenants(dataset.table()).stream()
+                                .map(tenant -> views(dataset, tenant.tenant(), tenant.filter())))
+                .toList();
         List<ClickHouse> nodes = nodesWith(dataset.table());
-        for (ClickHouse node : nodes) {
-            if (TableDefinition.find(node, view).isPresent() && find(node, view).isEmpty()) {
-                throw new SluiceException(view + " exists at " + node.url() + " and is not Sluice's; rename it first");
-            }
-        }
-        List<ShardStatus> loaded = ask(BridgeRequest.Operation.STATUS, dataset);
-        String create = "CREATE OR REPLACE VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS (%s) COMMENT %s"
-                .formatted(
-                        view.sql(),
-                        BridgeRequest.viewSql(
-                                BridgeRequest.Operation.FUNNEL, dataset, FunnelQuery.ARGUMENTS, FunnelRow.STRUCTURE),
-                        Sql.literal(MARK + Json.write(dataset)));
-        Parallel.forEach(nodes, node -> node.execute(create));
+        all.forEach(views -> checkFree(nodes, views));
+        ask(BridgeRequest.Operation.RELEASE, own);
+        List<ShardStatus> loaded = all.stream()
+                .map(views -> ask(BridgeRequest.Operation.LOAD, views))
+                .toList()
+                .get(0);
+        all.forEach(views -> create(nodes, views));
         return loaded;
     }
 
-    public List<Dataset> list() {
-        return select(entry, "1");
+    /** Creates views that see only the rows that meet the filter. Replaces those of a tenant with the same name. */
+    public ViewSet addTenant(TableName table, String tenant, String filter) {
+        if (tenant.isEmpty()) {
+            throw new SluiceException("a tenant needs a name");
+        }
+        ViewSet views = views(require(table).dataset(), tenant, filter);
+        List<ClickHouse> nodes = nodesWith(table);
+        checkFree(nodes, views);
+        ask(BridgeRequest.Operation.LOAD, views);
+        create(nodes, views);
+        return views;
     }
 
-    public List<ShardStatus> status(TableName table) {
-        return ask(BridgeRequest.Operation.STATUS, require(table));
+    public void dropTenant(TableName table, String tenant) {
+        dropViews(tenants(table).stream()
+                .filter(views -> views.tenant().equals(tenant))
+                .findFirst()
+                .orElseThrow(() -> new SluiceException(table + " has no tenant " + tenant)));
+    }
+
+    public List<ViewSet> list() {
+        return entry
+                .values(
+                        "SELECT DISTINCT comment FROM system.tables WHERE engine = 'View' AND startsWith(comment, %s) ORDER BY comment"
+                                .formatted(Sql.literal(ViewSet.MARK)))
+                .stream()
+                .map(Datasets::parse)
+                .toList();
+    }
+
+    public ViewSet require(TableName table) {
+        return list().stream()
+                .filter(views ->
+                        views.dataset().table().equals(table) && views.tenant().isEmpty())
+                .findFirst()
+                .orElseThrow(() ->
+                        new SluiceException(table + " is not a dataset; `sluice dataset list` shows those that are"));
+    }
+
+    /** @param load whether to bring the sidecars up to date first */
+    public List<ShardStatus> status(TableName table, boolean load) {
+        return ask(load ? BridgeRequest.Operation.LOAD : BridgeRequest.Operation.STATUS, require(table));
     }
 
     /** Drops the views and frees the sidecars' memory. The table is not touched, and may be gone already. */
     public void drop(TableName table) {
-        Dataset dataset = require(table);
-        boolean tableExists = TableDefinition.find(entry, table).isPresent();
-        for (ClickHouse node : tableExists ? nodesWith(table) : List.of(entry)) {
-            if (find(node, dataset.funnelView()).isPresent()) {
-                node.execute("DROP VIEW " + dataset.funnelView().sql());
-            }
-        }
-        ask(BridgeRequest.Operation.RELEASE, dataset);
+        ViewSet own = require(table);
+        tenants(table).forEach(this::dropViews);
+        dropViews(own);
+        ask(BridgeRequest.Operation.RELEASE, own);
     }
 
-    private Dataset require(TableName table) {
+    private List<ViewSet> tenants(TableName table) {
         return list().stream()
-                .filter(dataset -> dataset.table().equals(table))
-                .findFirst()
-                .orElseThrow(() ->
-                        new SluiceException(table + " is not a dataset; `sluice dataset list` shows those that are"));
+                .filter(views ->
+                        views.dataset().table().equals(table) && !views.tenant().isEmpty())
+                .toList();
+    }
+
+    private ViewSet views(Dataset dataset, String tenant, String filter) {
+        List<DatasetColumn> columns = DatasetColumn.of(entry, TableDefinition.read(entry, dataset.table()), dataset);
+        return new ViewSet(
+                dataset,
+                tenant,
+                filter,
+                columns.get(0).column().type().name(),
+                ((DataType.DateTimeType) columns.get(1).column().type()).zone());
+    }
+
+    private static void checkFree(List<ClickHouse> nodes, ViewSet views) {
+        for (ClickHouse node : nodes) {
+            taken(node, views).stream()
+                    .filter(row -> !isOwn(row, views))
+                    .findAny()
+                    .ifPresent(row -> {
+                        throw new SluiceException(row.text(0) + " exists at " + node.url()
+                                + " and is not Sluice's view of this dataset; rename it first");
+                    });
+        }
+    }
+
+    private static void create(List<ClickHouse> nodes, ViewSet views) {
+        Parallel.forEach(nodes, node -> views.createStatements().forEach(node::execute));
+    }
+
+    private void dropViews(ViewSet views) {
+        TableName table = views.dataset().table();
+        for (ClickHouse node : TableDefinition.find(entry, table).isPresent() ? nodesWith(table) : List.of(entry)) {
+            taken(node, views).stream()
+                    .filter(row -> isOwn(row, views))
+                    .forEach(row -> node.execute("DROP VIEW " + new TableName(table.database(), row.text(0)).sql()));
+        }
+    }
+
+    /** The name and comment of whatever has one of the views' names. */
+    private static List<ResultRow> taken(ClickHouse node, ViewSet views) {
+        return node.query("SELECT name, comment FROM system.tables WHERE database = %s AND name IN %s"
+                .formatted(
+                        Sql.literal(views.dataset().table().database()),
+                        Sql.literals(
+                                views.names().stream().map(TableName::table).toList())));
+    }
+
+    private static boolean isOwn(ResultRow taken, ViewSet views) {
+        return taken.text(1).startsWith(ViewSet.MARK)
+                && parse(taken.text(1)).dataset().table().equals(views.dataset().table())
+                && parse(taken.text(1)).tenant().equals(views.tenant());
+    }
+
+    private static ViewSet parse(String comment) {
+        return Json.read(comment.substring(ViewSet.MARK.length()), ViewSet.class);
     }
 
     /** Every node that a query on the table could arrive at. */
@@ -80,10 +167,10 @@ public record Datasets(ClickHouse entry) {
                 .toList();
     }
 
-    private List<ShardStatus> ask(BridgeRequest.Operation operation, Dataset dataset) {
+    private List<ShardStatus> ask(BridgeRequest.Operation operation, ViewSet views) {
         try {
-            return entry.execute(BridgeRequest.commandSql(operation, dataset), ClickHouse::rows).stream()
-                    .map(row -> new ShardStatus(row.text(0), row.number(1), row.number(2), row.number(3)))
+            return entry.execute(BridgeRequest.commandSql(operation, views), ClickHouse::rows).stream()
+                    .map(row -> Json.read(row.text(0), ShardStatus.class))
                     .toList();
         } catch (ClickHouseException e) {
             throw new SluiceException(sidecarMessage(e), e);
@@ -94,19 +181,5 @@ public record Datasets(ClickHouse entry) {
         Matcher quoted =
                 Pattern.compile("body: '(.*)': \\(in file/uri", Pattern.DOTALL).matcher(failure.getMessage());
         return quoted.find() ? quoted.group(1) : "ClickHouse cannot call its sidecar: " + failure.getMessage();
-    }
-
-    private static Optional<Dataset> find(ClickHouse node, TableName view) {
-        return select(node, view.matches("name")).stream().findFirst();
-    }
-
-    private static List<Dataset> select(ClickHouse node, String condition) {
-        return node
-                .query(
-                        "SELECT comment FROM system.tables WHERE engine = 'View' AND startsWith(comment, %s) AND %s ORDER BY database, name"
-                                .formatted(Sql.literal(MARK), condition))
-                .stream()
-                .map(row -> Json.read(row.text(0).substring(MARK.length()), Dataset.class))
-                .toList();
     }
 }

@@ -1,6 +1,18 @@
 package io.sluice.bridge;
 
-/** What one shard's sidecar holds of a dataset. */
-public record ShardStatus(String node, long rows, long users, long bytes) {
-    static final String STRUCTURE = "node String, rows UInt64, users UInt64, bytes UInt64";
-}
+/**
+ * What one node's sidecar holds of a dataset.
+ *
+ * @param warm "all", "nothing", or the time from which rows are resident
+ * @param engine where analyses can run: "cpu", or the GPU's name
+ * @param exchanging whether it gathers its users' rows from all shards
+ */
+public record ShardStatus(
+        String node,
+        long rows,
+        long users,
+        long bytes,
+        long budgetBytes,
+        String warm,
+        String engine,
+        boolean exchanging) {}

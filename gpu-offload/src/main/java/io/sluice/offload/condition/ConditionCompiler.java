@@ -12,25 +12,26 @@ import io.sluice.core.type.Column;
 import io.sluice.core.vector.Block;
 import io.sluice.offload.condition.Condition.Leaf;
 import io.sluice.offload.store.Store;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
  * Chooses the values that the engine sees for each leaf: a coded column's distinct values; a few thousand points of a
- * time bound; every second, for another condition on time; and for anything else, the rows themselves.
+ * time bound; every tick, for another condition on time; and for anything else, the rows themselves.
  */
 public final class ConditionCompiler {
     private static final int UNKNOWN_IDENTIFIER = 47;
-    private static final int MAX_SECONDS = 1 << 26;
+    private static final int MAX_TICKS = 1 << 26;
 
     private enum Domain {
         CODES,
         TIME_BOUND,
-        SECONDS,
+        TICKS,
         ROWS
     }
 
@@ -39,45 +40,93 @@ public final class ConditionCompiler {
     private final Store store;
     private final ConditionEvaluator evaluator;
     private final ConditionParser parser;
+    private final TimeConditions times;
 
-    public ConditionCompiler(Store store, ConditionEvaluator evaluator) {
+    public ConditionCompiler(Store store, ConditionEvaluator evaluator, Zones zones) {
         this.store = store;
         this.evaluator = evaluator;
-        this.parser = new ConditionParser(store.columns());
+        parser = new ConditionParser(store.columns());
+        times = new TimeConditions(store, evaluator, zones);
     }
 
     public List<RowFilter> compile(List<String> conditions) {
-        List<Tokens> tokens = conditions.stream().map(ConditionParser::tokens).toList();
+        List<Tokens> tokens = conditions.stream().map(parser::tokens).toList();
         tokens.forEach(evaluator::checkSteady);
         try {
             return compileSplit(tokens);
         } catch (ClickHouseException e) {
             // Either a condition is wrong, or it throws on a value that its other parts or the filter keep it from.
-            tokens.forEach(this::checkValid);
+            tokens.forEach(condition -> explain(
+                    store,
+                    condition,
+                    () -> evaluator.test(List.of(condition.toString()), Block.empty(store.columns()), 0)));
             return tokens.stream()
                     .map(condition -> overRows(parser.whole(condition)))
                     .toList();
         }
     }
 
+    /** Gives the engine's refusal of an expression a message for its author. */
+    static <T> T explain(Store store, Tokens expression, Supplier<T> evaluation) {
+        try {
+            return evaluation.get();
+        } catch (ClickHouseException e) {
+            String reason = e.getMessage().replaceFirst("(?s)[.:]? [Ii]n scope .*", "");
+            String hint = store.columns().stream()
+                    .map(Column::name)
+                    .collect(joining(", ", "; the dataset's columns are ", ""));
+            throw new SluiceException(
+                    "in the expression " + expression + ": " + reason + (e.code() == UNKNOWN_IDENTIFIER ? hint : ""),
+                    e);
+        }
+    }
+
     private List<RowFilter> compileSplit(List<Tokens> conditions) {
         List<Condition> trees = conditions.stream().map(parser::parse).toList();
-        Map<Group, List<Leaf>> groups =
-                trees.stream().flatMap(Condition::leaves).distinct().collect(Collectors.groupingBy(this::group));
         Map<Leaf, RowFilter> filters = new ConcurrentHashMap<>();
+        Map<Group, List<Leaf>> groups = new HashMap<>();
+        trees.stream()
+                .flatMap(Condition::leaves)
+                .distinct()
+                .forEach(leaf -> store.memo()
+                        .find(key(leaf), RowFilter.class)
+                        .ifPresentOrElse(
+                                known -> filters.put(leaf, known),
+                                () -> groups.computeIfAbsent(group(leaf), unused -> new ArrayList<>())
+                                        .add(leaf)));
         Parallel.forEach(List.copyOf(groups.entrySet()), group -> {
             List<RowFilter> made = evaluate(group.getKey(), group.getValue());
             for (int i = 0; i < made.size(); i++) {
                 filters.put(group.getValue().get(i), made.get(i));
+                remember(group.getValue().get(i), made.get(i));
             }
         });
         // A leaf over rows may throw where its neighbours are false, so the engine gets such a condition whole.
         return IntStream.range(0, trees.size())
-                .mapToObj(i ->
-                        trees.get(i).leaves().anyMatch(leaf -> group(leaf).domain() == Domain.ROWS)
-                                ? overRows(parser.whole(conditions.get(i)))
-                                : assemble(trees.get(i), filters))
+                .mapToObj(i -> trees.get(i).leaves().allMatch(filters::containsKey)
+                        ? assemble(trees.get(i), filters)
+                        : overRows(parser.whole(conditions.get(i))))
                 .toList();
+    }
+
+    /** A table of truths holds for as long as its domain does not grow. */
+    private Object key(Leaf leaf) {
+        Group group = group(leaf);
+        return List.of(
+                leaf,
+                evaluator.zone(),
+                group.domain == Domain.CODES
+                        ? store.distinct(group.column).rows()
+                        : group.domain == Domain.TICKS ? store.span() : 0);
+    }
+
+    private void remember(Leaf leaf, RowFilter filter) {
+        if (ConditionEvaluator.isLasting(leaf.sql())) {
+            long truths = filter instanceof RowFilter.Codes codes
+                    ? codes.accepted().length
+                    : filter instanceof RowFilter.Ticks ticks ? ticks.accepted().length : 0;
+            store.memo().put(key(leaf), filter, truths + leaf.sql().length());
+        }
     }
 
     private Group group(Leaf leaf) {
@@ -88,8 +137,10 @@ public final class ConditionCompiler {
         if (column != Store.TIME) {
             return new Group(Domain.CODES, column);
         }
-        boolean fewSeconds = store.lastSecond() - store.firstSecond() < Math.min(store.rows(), MAX_SECONDS);
-        return new Group(leaf.timeBound() ? Domain.TIME_BOUND : fewSeconds ? Domain.SECONDS : Domain.ROWS, 0);
+        boolean fewTicks =
+                Long.compareUnsigned(store.span().until() - store.span().since(), Math.min(store.rows(), MAX_TICKS))
+                        <= 0;
+        return new Group(leaf.timeBound() ? Domain.TIME_BOUND : fewTicks ? Domain.TICKS : Domain.ROWS, 0);
     }
 
     private List<RowFilter> evaluate(Group group, List<Leaf> leaves) {
@@ -98,12 +149,11 @@ public final class ConditionCompiler {
             case CODES -> {
                 Block values = store.distinct(group.column());
                 yield evaluator.test(sql, values, values.rows()).stream()
-                        .map(accepted ->
-                                (RowFilter) RowFilter.Codes.of(group.column(), Arrays.copyOf(accepted, values.rows())))
+                        .<RowFilter>map(accepted -> RowFilter.Codes.of(group.column(), accepted))
                         .toList();
             }
-            case TIME_BOUND -> new TimeConditions(store, evaluator).bounds(sql);
-            case SECONDS -> new TimeConditions(store, evaluator).bySecond(sql);
+            case TIME_BOUND -> times.bounds(sql);
+            case TICKS -> times.byTick(sql);
             case ROWS -> {
                 evaluator.test(sql, Block.empty(store.columns()), 0); // wrong is wrong even where no row is left
                 yield List.of();
@@ -116,7 +166,7 @@ public final class ConditionCompiler {
             return requireNonNull(filters.get(leaf));
         }
         if (condition instanceof Condition.All all) {
-            return new RowFilter.All(
+            return RowFilter.allOf(
                     all.parts().stream().map(part -> assemble(part, filters)).toList());
         }
         return new RowFilter.Any(((Condition.Any) condition)
@@ -137,18 +187,5 @@ public final class ConditionCompiler {
             }
             return selected;
         };
-    }
-
-    private void checkValid(Tokens condition) {
-        try {
-            evaluator.test(List.of(condition.toString()), Block.empty(store.columns()), 0);
-        } catch (ClickHouseException e) {
-            String reason = e.getMessage().replaceFirst("(?s)[.:]? [Ii]n scope .*", "");
-            String hint = store.columns().stream()
-                    .map(Column::name)
-                    .collect(joining(", ", "; the dataset's columns are ", ""));
-            throw new SluiceException(
-                    "in the condition " + condition + ": " + reason + (e.code() == UNKNOWN_IDENTIFIER ? hint : ""), e);
-        }
     }
 }

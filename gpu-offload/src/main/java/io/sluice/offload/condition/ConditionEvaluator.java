@@ -8,6 +8,7 @@ import io.sluice.core.eval.Evaluator;
 import io.sluice.core.sql.Tokens;
 import io.sluice.core.vector.Block;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -17,8 +18,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Asks the engine whether conditions hold for values that the sidecar sends. It asks as a user without grants, which
- * is what keeps a condition from reading any table, file or URL; no check of its syntax could.
+ * Has the engine evaluate expressions over values that the sidecar sends. It asks as a user without grants, which is
+ * what keeps an expression from reading any table, file or URL; no check of its syntax could.
  */
 public final class ConditionEvaluator {
     private static final Duration TIME_LIMIT = Duration.ofMinutes(1);
@@ -28,16 +29,19 @@ public final class ConditionEvaluator {
 
     private final ClickHouse reader;
     private final ClickHouse account;
+    private final DictionaryCalls dictionaries;
     /** Filled by the first {@link #checkAccount}. */
     private final AtomicReference<Set<String>> unsteady;
 
     public ConditionEvaluator(ClickHouse reader, ClickHouse account) {
-        this(reader, account, new AtomicReference<>());
+        this(reader, account, List.of(), new AtomicReference<>());
     }
 
-    private ConditionEvaluator(ClickHouse reader, ClickHouse account, AtomicReference<Set<String>> unsteady) {
+    private ConditionEvaluator(
+            ClickHouse reader, ClickHouse account, List<String> dictionaries, AtomicReference<Set<String>> unsteady) {
         this.reader = reader;
         this.account = account;
+        this.dictionaries = new DictionaryCalls(new Evaluator(reader), evaluator(), dictionaries);
         this.unsteady = unsteady;
     }
 
@@ -54,8 +58,9 @@ public final class ConditionEvaluator {
                 .findFirst();
     }
 
-    public ConditionEvaluator inZone(String sessionTimeZone) {
-        return new ConditionEvaluator(reader, account.with("session_timezone", sessionTimeZone), unsteady);
+    /** @param zone empty for the server's */
+    public ConditionEvaluator with(String zone, List<String> listedDictionaries) {
+        return new ConditionEvaluator(reader, account.with("session_timezone", zone), listedDictionaries, unsteady);
     }
 
     public void checkAccount() {
@@ -64,34 +69,57 @@ public final class ConditionEvaluator {
                     "the user '" + account.account().user() + "' evaluates conditions, and so must have no grants");
         }
         unsteady.set(unsteadyFunctions(reader).stream()
-                .filter(name -> !CLOCKS.contains(name))
+                .filter(name -> !CLOCKS.contains(name) && !DictionaryCalls.isLookup(name))
                 .collect(Collectors.toUnmodifiableSet()));
     }
 
-    /** One truth for each distinct value is right only if the value decides it. */
-    void checkSteady(Tokens condition) {
+    String zone() {
+        return account.parameters().getOrDefault("session_timezone", "");
+    }
+
+    /** One result for each distinct value is right only if the value decides it. */
+    void checkSteady(Tokens expression) {
         if (unsteady.get() == null) {
             checkAccount();
         }
-        unsteadyCall(requireNonNull(unsteady.get()), condition).ifPresent(call -> {
-            throw new SluiceException("a condition cannot call " + call + ", whose value does not follow from the row");
+        unsteadyCall(requireNonNull(unsteady.get()), expression).ifPresent(call -> {
+            throw new SluiceException(
+                    "an expression cannot call " + call + ", whose value does not follow from the row");
         });
     }
 
-    /** For each condition, a byte for each row: 1 if it is true, 0 if false or NULL. The arrays may be longer. */
+    /** Whether a later query would get the same results. */
+    static boolean isLasting(String expression) {
+        Tokens tokens = Tokens.of(expression);
+        return tokens.list().stream()
+                        .noneMatch(token ->
+                                token.isName() && CLOCKS.contains(token.value().toLowerCase(Locale.ROOT)))
+                && tokens.calls().stream().noneMatch(DictionaryCalls::isLookup);
+    }
+
+    /** For each condition, a byte for each row: 1 if it is true, 0 if false or NULL. */
     List<byte[]> test(List<String> conditions, Block values, int rows) {
-        List<String> flags =
-                conditions.stream().map(sql -> "if((" + sql + ") != 0, 1, 0)").toList();
+        Block result = evaluate(
+                conditions.stream().map(sql -> "if((" + sql + ") != 0, 1, 0)").toList(), values, rows);
+        return IntStream.range(0, conditions.size())
+                .mapToObj(i -> rows == 0
+                        ? new byte[0]
+                        : Arrays.copyOf(result.fixed(i).data().array(), rows))
+                .toList();
+    }
+
+    Block evaluate(List<String> expressions, Block values, int rows) {
         if (rows == 1) {
-            test(
-                    conditions,
+            evaluate(
+                    expressions,
                     Block.empty(values.columns()),
                     0); // an aggregate gives one value too, but also for no rows
         }
-        Block result =
-                new Evaluator(account.with("max_execution_time", TIME_LIMIT.toSeconds())).evaluate(flags, values, rows);
-        return IntStream.range(0, flags.size())
-                .mapToObj(i -> rows == 0 ? new byte[0] : result.fixed(i).data().array())
-                .toList();
+        DictionaryCalls.Resolved resolved = dictionaries.resolve(expressions, values, rows);
+        return evaluator().evaluate(resolved.expressions(), resolved.values(), rows);
+    }
+
+    private Evaluator evaluator() {
+        return new Evaluator(account.with("max_execution_time", TIME_LIMIT.toSeconds()));
     }
 }

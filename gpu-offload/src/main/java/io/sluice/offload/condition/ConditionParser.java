@@ -1,20 +1,25 @@
 package io.sluice.offload.condition;
 
+import io.sluice.bridge.DatasetColumn;
 import io.sluice.core.SluiceException;
+import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.Token;
 import io.sluice.core.sql.Tokens;
 import io.sluice.core.type.Column;
 import io.sluice.offload.store.Store;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Splits a condition at AND, OR and NOT where that is certain to keep its meaning, and leaves the rest whole. */
 final class ConditionParser {
     private static final int MAX_NESTING = 200;
     /** What binds less tightly than OR, or holds an AND of its own. */
-    private static final List<String> KEEP_WHOLE = List.of("?", "->", "AS", "CASE", ",", "SELECT", "WITH");
+    private static final List<String> KEEP_WHOLE = List.of("?", "->", "AS", "CASE", ",");
 
     private static final List<String> ORDERINGS = List.of("<", "<=", ">", ">=");
     private static final List<String> ARITHMETIC = List.of("+", "-", "*", "/", "(", "INTERVAL");
@@ -25,27 +30,52 @@ final class ConditionParser {
         this.columns = columns.stream().map(Column::name).toList();
     }
 
-    /** The tokens of one expression that is safe to put in brackets. */
-    static Tokens tokens(String sql) {
-        Tokens tokens = Tokens.of(sql);
+    /** The tokens of one expression that is safe to put in brackets, with a name for each declared key or path. */
+    Tokens tokens(String sql) {
+        Tokens tokens = withPathsNamed(Tokens.of(sql));
         int depth = 0;
         for (Token token : tokens.list()) {
             depth += token.nesting();
             if (depth > MAX_NESTING) {
-                throw new SluiceException("a condition is nested over " + MAX_NESTING + " deep");
+                throw new SluiceException("an expression is nested over " + MAX_NESTING + " deep");
             }
             if (depth < 0) {
                 break;
             }
-            if (token.is("OVER")) {
-                throw new SluiceException("a condition cannot use a window function: " + sql);
+            // The engine knows the values that it is sent as the table rows.
+            if (token.is("OVER")
+                    || token.is("SELECT")
+                    || (token.isName() && token.value().equals("rows") && !columns.contains("rows"))) {
+                throw new SluiceException("an expression cannot use a window function, a subquery or a table: " + sql);
             }
         }
         if (depth != 0 || tokens.isEmpty()) {
             throw new SluiceException(
-                    tokens.isEmpty() ? "a condition is empty" : "the brackets do not match in: " + sql);
+                    tokens.isEmpty() ? "an expression is empty" : "the brackets do not match in: " + sql);
         }
         return tokens;
+    }
+
+    private Tokens withPathsNamed(Tokens tokens) {
+        List<Token> named = new ArrayList<>(tokens.list());
+        List<String> paths = columns.stream()
+                .filter(DatasetColumn::isPath)
+                .sorted(Comparator.comparingInt(path -> -path.length()))
+                .toList();
+        for (String path : paths) {
+            List<Token> wanted = Tokens.of(path).list();
+            for (int at = 0; at + wanted.size() <= named.size(); at++) {
+                List<Token> found = named.subList(at, at + wanted.size());
+                if (IntStream.range(0, wanted.size())
+                        .allMatch(i -> found.get(i).value().equals(wanted.get(i).value())
+                                && (found.get(i).kind() == Token.Kind.STRING)
+                                        == (wanted.get(i).kind() == Token.Kind.STRING))) {
+                    found.clear();
+                    named.add(at, new Token(Token.Kind.QUOTED_NAME, Sql.identifier(path), path, true));
+                }
+            }
+        }
+        return new Tokens(named);
     }
 
     Condition parse(Tokens tokens) {

@@ -5,15 +5,34 @@ import io.sluice.analysis.scan.Span;
 import io.sluice.analysis.scan.Timeline;
 import io.sluice.offload.store.CodeColumn;
 import io.sluice.offload.store.Segment;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A compiled condition. Each kind has its own loop, so that the test of a row is inlined into it. */
 public interface RowFilter {
     static RowFilter everyRow() {
         return new All(List.of());
+    }
+
+    /** Nested lists become one, and so do neighbouring ranges of time. Nothing changes its place. */
+    static RowFilter allOf(List<RowFilter> conditions) {
+        List<RowFilter> parts = new ArrayList<>();
+        conditions.stream()
+                .flatMap(part -> part instanceof All ? part.parts().stream() : Stream.of(part))
+                .forEach(part -> {
+                    if (part instanceof Times next
+                            && !parts.isEmpty()
+                            && parts.get(parts.size() - 1) instanceof Times last) {
+                        parts.set(parts.size() - 1, new Times(last.span().intersect(next.span())));
+                    } else {
+                        parts.add(part);
+                    }
+                });
+        return new All(parts);
     }
 
     /** The candidates for which the condition is true. Neither bitmap may be changed, since they can be one array. */

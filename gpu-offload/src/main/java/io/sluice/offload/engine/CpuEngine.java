@@ -25,6 +25,7 @@ public final class CpuEngine implements Engine {
         Scan scan = plan.analysis().newScan();
         try {
             for (int i = next.getAndIncrement(); i < segments.size(); i = next.getAndIncrement()) {
+                plan.checkpoint().run();
                 SegmentRows rows = new SegmentRows(plan, segments.get(i));
                 if (!Bits.isEmpty(rows.kept())) {
                     scan.add(rows);
@@ -33,6 +34,11 @@ public final class CpuEngine implements Engine {
         } finally {
             next.set(segments.size()); // after a failure the other workers stop too
         }
-        return scan.totals(plan.keys()::labels);
+        Totals totals = scan.totals(plan.keys()::labels);
+        Plan.Values values = plan.values();
+        if (values != null) {
+            totals.unordered().forEach(row -> row.measure().perUnit = values.perUnit());
+        }
+        return totals;
     }
 }

@@ -6,10 +6,8 @@ import io.sluice.analysis.scan.Funnel;
 import io.sluice.analysis.scan.Paths;
 import io.sluice.analysis.scan.Retention;
 import io.sluice.analysis.scan.Span;
-import io.sluice.analysis.scan.Timeline;
 import io.sluice.analysis.scan.Trend;
 import io.sluice.offload.condition.RowFilter;
-import io.sluice.offload.store.CodeColumn;
 import io.sluice.offload.store.Segment;
 import io.sluice.offload.store.Store;
 import java.util.Arrays;
@@ -55,14 +53,15 @@ public final class RandomQueries {
             Arrays.sort(ticks, from, to);
             userEnds[(to - 1) >>> 6] |= 1L << (to - 1);
         }
-        List<CodeColumn> columns = CODES.stream()
-                .map(codes -> new CodeColumn(
-                        random.ints(rows, 0, random.nextInt(4) == 0 ? codes / 2 : codes)
-                                .toArray(),
-                        userEnds))
-                .toList();
-        int[] users = IntStream.range(0, Bits.count(userEnds)).toArray();
-        return new Segment(Timeline.of(ticks, userEnds), users, columns, Bits.all(rows)).without(user -> user % 9 == 8);
+        Segment whole = Segment.of(
+                ticks,
+                userEnds,
+                CODES.stream()
+                        .map(codes -> random.ints(rows, 0, random.nextInt(4) == 0 ? codes / 2 : codes)
+                                .toArray())
+                        .toList());
+        long[] gone = Bits.or(whole.rowsOf(user -> user % 9 == 8), Bits.of(rows, row -> row % 31 == 30));
+        return whole.keeping(Bits.andNot(whole.alive(), gone));
     }
 
     /** Consecutive numbers go through the analyses, and through the combinations of a funnel's modes. */

@@ -39,6 +39,7 @@ final class SegmentRows implements Rows {
     public long[] meeting(int condition) {
         long[] rows = meeting[condition];
         if (rows == null) {
+            plan.checkpoint().run();
             rows = plan.conditions().get(condition).select(segment, kept);
             meeting[condition] = rows;
         }

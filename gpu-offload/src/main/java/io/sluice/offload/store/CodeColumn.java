@@ -19,7 +19,7 @@ public final class CodeColumn {
     private final long @Nullable [][] planes;
     private final boolean constantPerUser;
 
-    public CodeColumn(int[] codes, long[] userEnds) {
+    CodeColumn(int[] codes, long[] userEnds, boolean withPlanes) {
         int union = 0;
         boolean varies = false;
         for (int row = 0; row < codes.length; row++) {
@@ -34,11 +34,22 @@ public final class CodeColumn {
         for (int row = 0; row < codes.length; row++) {
             Bytes.putInt(data, row * width, codes[row]);
         }
-        planes = bits > MAX_PLANES
+        planes = bits > MAX_PLANES || !withPlanes
                 ? null
                 : IntStream.range(0, bits)
                         .mapToObj(bit -> plane(bit, userEnds.length))
                         .toArray(long[][]::new);
+    }
+
+    static double bytesPerRow(long codes) {
+        int bits = Long.SIZE - Long.numberOfLeadingZeros(Math.max(0, codes - 1));
+        return Math.max(1, Math.ceil(bits / 8.0)) + (bits > MAX_PLANES ? 0 : bits / 8.0);
+    }
+
+    void gather(int[] rows, int[] target, int at) {
+        for (int i = 0; i < rows.length; i++) {
+            target[at + i] = code(rows[i]);
+        }
     }
 
     public int code(int row) {

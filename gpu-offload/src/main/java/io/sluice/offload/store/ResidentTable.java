@@ -1,12 +1,22 @@
 package io.sluice.offload.store;
 
+import io.sluice.analysis.AnalysisException;
+import io.sluice.analysis.scan.Span;
 import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
+import io.sluice.core.client.HttpException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,87 +26,157 @@ public final class ResidentTable {
     private static final Logger LOG = LoggerFactory.getLogger(ResidentTable.class);
 
     private final ClickHouse reader;
-    private final Source source;
     private final String node;
+    private final Source first;
+    private final ToLongFunction<ResidentTable> allowance;
     private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
-    private @Nullable Mirror mirror;
+    private volatile @Nullable Mirror mirror;
 
-    public ResidentTable(ClickHouse reader, Source source, String node) {
+    /** @param allowance how many bytes a table may take now */
+    public ResidentTable(ClickHouse reader, String node, Source source, ToLongFunction<ResidentTable> allowance) {
         this.reader = reader;
-        this.source = source;
         this.node = node;
+        this.first = source;
+        this.allowance = allowance;
     }
 
-    public boolean holds(Source otherSource, String otherNode) {
-        return source.equals(otherSource) && node.equals(otherNode);
+    public Source source() {
+        return first;
     }
 
-    /** @param query may run twice, and must change nothing */
-    public <T> T read(Function<Store, T> query) {
-        Optional<T> quick = readIfCurrent(query);
+    public boolean holds(Source source, String otherNode) {
+        return first.givesSameRows(source) && node.equals(otherNode);
+    }
+
+    public long bytes() {
+        Mirror held = mirror;
+        return held == null ? 0 : held.store().bytes();
+    }
+
+    /**
+     * @param checkpoint throws if the caller has stopped waiting. A load that has begun goes on, for the next query.
+     * @param query may run twice, and must change nothing
+     */
+    public <T> T read(Source source, Runnable checkpoint, Function<Store, T> query) {
+        Optional<T> quick = readIfCurrent(source, checkpoint, query);
         if (quick.isPresent()) {
             return quick.get();
         }
-        Store store;
-        lock.writeLock().lock();
-        try {
-            store = refresh().store();
-            lock.readLock().lock();
-        } finally {
-            lock.writeLock().unlock();
+        // Whoever takes the lock later can only bring the store to a later moment, or leave none.
+        while (true) {
+            CompletableFuture<Boolean> refreshed = Parallel.start(() -> refresh(source));
+            CountDownLatch ended = new CountDownLatch(1);
+            var unused = refreshed.whenComplete((done, failure) -> ended.countDown());
+            Waiting.until(millis -> ended.await(millis, TimeUnit.MILLISECONDS), checkpoint);
+            Parallel.await(refreshed);
+            Optional<T> result = peek(checkpoint, query);
+            if (result.isPresent()) {
+                return result.get();
+            }
+        }
+    }
+
+    /** Reads the store as it is, if there is one. */
+    public <T> Optional<T> peek(Runnable checkpoint, Function<Store, T> query) {
+        return locked(checkpoint, held -> Optional.of(query.apply(held.store())));
+    }
+
+    /** Reads the rows in a range from the table itself, and hands them over as stores of whole users. */
+    public void stream(Source source, Span range, Consumer<Store> pieces) {
+        Pieces.read(reader, source, TableShape.read(reader, node, source), range, allowance.applyAsLong(this), pieces);
+    }
+
+    public boolean isLoading() {
+        return lock.isWriteLocked();
+    }
+
+    /** Shows the store for a last time, unless it is being changed. */
+    public void release(Consumer<Store> last) {
+        Mirror held = mirror;
+        if (held != null && !isLoading()) {
+            last.accept(held.store());
+        }
+    }
+
+    /** Gives up what is over its allowance, unless it is busy: then it will see to that itself. */
+    public void shrink() {
+        Mirror held = mirror;
+        if (held == null || held.store().fits() || !lock.writeLock().tryLock()) {
+            return;
         }
         try {
-            return query.apply(store);
+            held.store().fit(new ArrayList<>());
+        } catch (Store.Overfull e) {
+            mirror = null;
         } finally {
-            lock.readLock().unlock();
+            lock.writeLock().unlock();
         }
     }
 
     /** Runs the query while the state is fetched, since most queries find the table unchanged. */
-    private <T> Optional<T> readIfCurrent(Function<Store, T> query) {
-        lock.readLock().lock();
-        try {
-            Mirror held = mirror;
-            if (held == null) {
-                return Optional.empty();
-            }
-            CompletableFuture<Boolean> current = Parallel.start(() -> held.matches(TableState.read(reader, source)));
+    private <T> Optional<T> readIfCurrent(Source source, Runnable checkpoint, Function<Store, T> query) {
+        return locked(checkpoint, held -> {
+            CompletableFuture<Boolean> current = Parallel.start(() -> held.matches(source, source.states(reader, node))
+                    && held.store().fits());
             T result;
             try {
                 result = query.apply(held.store());
-            } catch (SluiceException e) {
+            } catch (SluiceException | AnalysisException e) {
                 if (Parallel.await(current)) {
                     throw e;
                 }
                 return Optional.empty();
             }
             return Parallel.await(current) ? Optional.of(result) : Optional.empty();
+        });
+    }
+
+    private <T> Optional<T> locked(Runnable checkpoint, Function<Mirror, Optional<T>> work) {
+        Waiting.until(millis -> lock.readLock().tryLock(millis, TimeUnit.MILLISECONDS), checkpoint);
+        try {
+            Mirror held = mirror;
+            return held == null || !held.isWhole() ? Optional.empty() : work.apply(held);
         } finally {
             lock.readLock().unlock();
         }
     }
 
-    private Mirror refresh() {
-        TableState state = TableState.read(reader, source);
+    private boolean refresh(Source source) {
+        lock.writeLock().lock();
         try {
-            Mirror fresh = followOrDrop(state);
-            if (fresh == null) {
-                fresh = new Mirror(reader, source, node, TableState.read(reader, source));
-                LOG.info("loaded {} rows of {}", fresh.store().rows(), source.localTable());
+            for (long horizon = Long.MIN_VALUE; ; mirror = null) {
+                try {
+                    if (follow(source, horizon)) {
+                        return true;
+                    }
+                } catch (Store.Overfull e) {
+                    horizon = e.horizon;
+                }
             }
-            mirror = fresh;
-            return fresh;
         } catch (OutOfMemoryError e) {
+            mirror = null;
             throw new SluiceException(
-                    source.localTable() + " does not fit the sidecar's heap; raise its -Xmx, or declare fewer columns",
-                    e);
+                    source.localTable() + " overflowed the sidecar's heap; lower --memory, or raise -Xmx", e);
+        } catch (RuntimeException e) {
+            // A read that fails at the engine leaves the mirror able to go on.
+            mirror = e instanceof HttpException ? mirror : null;
+            throw e;
+        } finally {
+            lock.writeLock().unlock();
         }
     }
 
-    /** Leaves no reference to a mirror that cannot follow, so that its memory is free for the next. */
-    private @Nullable Mirror followOrDrop(TableState state) {
+    private boolean follow(Source source, long horizon) {
+        List<TableState> states = source.states(reader, node);
+        Supplier<TableShape> shapes = () -> TableShape.read(reader, node, source);
         Mirror old = mirror;
-        mirror = null;
-        return old != null && old.follow(state) ? old : null;
+        Mirror held =
+                old != null ? old : new Mirror(shapes.get(), states.size(), horizon, () -> allowance.applyAsLong(this));
+        mirror = held;
+        boolean followed = held.follow(source, states, shapes);
+        if (followed && old == null) {
+            LOG.info("loaded {} rows of {}", held.store().rows(), source.localTable());
+        }
+        return followed;
     }
 }

@@ -2,10 +2,6 @@ package io.sluice.offload.store;
 
 import io.sluice.analysis.scan.Bits;
 import io.sluice.analysis.scan.Timeline;
-import io.sluice.core.bytes.Bytes;
-import io.sluice.core.sort.RowSorter;
-import io.sluice.core.vector.FixedVector;
-import io.sluice.core.vector.IntList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -14,87 +10,71 @@ import java.util.stream.IntStream;
 /**
  * All events of some users: the unit that one core scans, small enough for its cache. It never changes.
  *
- * @param users each user's code, in the timeline's order
- * @param coded the columns from {@link Store#EVENT} on
- * @param alive the rows of the users who have not moved on to a newer segment
+ * @param users each user's code, ascending as in the timeline
+ * @param coded the columns from {@link Store#EVENT} on, and then for each row an index into {@code origins}
+ * @param alive the rows that have been neither deleted nor moved to a newer segment
  */
-public record Segment(Timeline timeline, int[] users, List<CodeColumn> coded, long[] alive) {
-    /** Sorts rows by user and time. Each vector is one of the dataset's columns as 32-bit codes, or seconds. */
-    static Segment build(List<FixedVector> rows) {
-        int count = rows.get(0).size();
-        int[] order = new RowSorter().sort(List.of(rows.get(Store.USER), rows.get(Store.TIME)), count);
-        int[] userOfRow = gather(rows.get(Store.USER), order);
-        long[] userEnds = Bits.of(count, row -> row + 1 == count || userOfRow[row] != userOfRow[row + 1]);
-        List<CodeColumn> coded = IntStream.range(Store.EVENT, rows.size())
-                .mapToObj(column -> new CodeColumn(gather(rows.get(column), order), userEnds))
+public record Segment(Timeline timeline, int[] users, List<CodeColumn> coded, int[] origins, long[] alive) {
+    /** One that no table stands behind. */
+    public static Segment of(long[] ticks, long[] userEnds, List<int[]> columns) {
+        List<CodeColumn> coded = columns.stream()
+                .map(codes -> new CodeColumn(codes, userEnds, true))
                 .toList();
-        IntList users = new IntList();
-        for (int row = 0; row < count; row++) {
-            if (row == 0 || userOfRow[row] != userOfRow[row - 1]) {
-                users.add(userOfRow[row]);
-            }
-        }
         return new Segment(
-                Timeline.of(
-                        Arrays.stream(gather(rows.get(Store.TIME), order))
-                                .mapToLong(Integer::toUnsignedLong)
-                                .toArray(),
-                        userEnds),
-                Arrays.copyOf(users.array(), users.size()),
+                Timeline.of(ticks, userEnds),
+                IntStream.range(0, Bits.count(userEnds)).toArray(),
                 coded,
-                Bits.all(count));
-    }
-
-    public Segment without(IntPredicate userCodes) {
-        long[] left = alive.clone();
-        for (int user = 0, first = 0; user < users.length; user++) {
-            int last = Bits.next(timeline.userEnds(), first);
-            if (userCodes.test(users[user])) {
-                for (int row = first; row <= last; row++) {
-                    left[row >>> 6] &= ~(1L << row);
-                }
-            }
-            first = last + 1;
-        }
-        return new Segment(timeline, users, coded, left);
+                new int[0],
+                Bits.all(ticks.length));
     }
 
     public CodeColumn column(int index) {
         return coded.get(index - Store.EVENT);
     }
 
-    /** A column for every row, as {@link #build} takes it. The caller must not change the array. */
-    int[] codes(int column) {
-        if (column == Store.TIME) {
-            return IntStream.range(0, timeline.rows())
-                    .map(row -> (int) timeline.tick(row))
-                    .toArray();
-        }
-        int[] codes = new int[timeline.rows()];
-        if (column == Store.USER) {
-            for (int row = 0, user = 0; row < codes.length; row++) {
-                codes[row] = users[user];
-                user += (int) (timeline.userEnds()[row >>> 6] >>> row) & 1;
+    public Segment keeping(long[] rows) {
+        return Arrays.equals(rows, alive) ? this : new Segment(timeline, users, coded, origins, rows);
+    }
+
+    /** The live rows of some users. */
+    public long[] rowsOf(IntPredicate userCodes) {
+        long[] rows = new long[alive.length];
+        int[] ends = null;
+        for (int user = 0; user < users.length; user++) {
+            if (userCodes.test(users[user])) {
+                ends = ends == null ? Bits.rows(timeline.userEnds()) : ends;
+                for (int row = user == 0 ? 0 : ends[user - 1] + 1; row <= ends[user]; row++) {
+                    rows[row >>> 6] |= 1L << row;
+                }
             }
-        } else {
-            Arrays.setAll(codes, column(column)::code);
+        }
+        return ends == null ? rows : Bits.and(rows, alive);
+    }
+
+    /** The code of each row's user. */
+    public int[] userOfRow() {
+        int[] codes = new int[timeline.rows()];
+        for (int row = 0, user = 0; row < codes.length; row++) {
+            codes[row] = users[user];
+            user += (int) (timeline.userEnds()[row >>> 6] >>> row) & 1;
         }
         return codes;
     }
 
-    long bytes() {
-        return timeline.bytes()
-                + 4L * users.length
-                + 8L * alive.length
-                + coded.stream().mapToLong(CodeColumn::bytes).sum();
+    int usersBelow(int code) {
+        int found = Arrays.binarySearch(users, code);
+        return found < 0 ? ~found : found;
     }
 
-    private static int[] gather(FixedVector vector, int[] order) {
-        byte[] data = vector.data().array();
-        int[] values = new int[vector.size()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = Bytes.getInt(data, 4 * order[i]);
-        }
-        return values;
+    /** Of the user at this position; after the last user, the number of rows. */
+    int firstRow(int user) {
+        return user == 0 ? 0 : Bits.select(timeline.userEnds(), user - 1) + 1;
+    }
+
+    long bytes() {
+        return timeline.bytes()
+                + 4L * (users.length + origins.length)
+                + 8L * alive.length
+                + coded.stream().mapToLong(CodeColumn::bytes).sum();
     }
 }

@@ -1,19 +1,27 @@
 package io.sluice.offload.store;
 
+import io.sluice.analysis.query.Calendar;
+import io.sluice.analysis.scan.Bits;
+import io.sluice.analysis.scan.Span;
 import io.sluice.core.type.Column;
-import io.sluice.core.type.DataType.IntegerType;
+import io.sluice.core.type.DataType;
 import io.sluice.core.vector.Block;
 import io.sluice.core.vector.FixedVector;
 import io.sluice.core.vector.ScalarVector;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** One shard's rows of a dataset. Users are dealt out to a fixed number of segments. Its owner does the locking. */
+/**
+ * One sidecar's rows of a dataset. A user who gains rows moves whole to a new segment, and a segment is rebuilt once a
+ * quarter of it is dead, so the work follows the change. Its owner does the locking.
+ */
 public final class Store {
     /** Positions among {@link #columns}. */
     public static final int USER = 0;
@@ -21,35 +29,61 @@ public final class Store {
     public static final int TIME = 1;
     public static final int EVENT = 2;
 
-    private static final int SEGMENT_ROWS = 1 << 17;
+    /** The share of its allowance to which an overfull store shrinks. */
+    private static final double REFILL = 0.8;
+
+    private static final int SAMPLE_STRIDE = 61;
+
+    /** The dictionaries, which never shrink, take too much room. A new store with this horizon may fit. */
+    static final class Overfull extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        final long horizon;
+
+        Overfull(long horizon) {
+            this.horizon = horizon;
+        }
+    }
 
     private final List<Column> columns;
     /** One for each column; the time's stays empty. */
     private final List<DistinctValues> dictionaries;
 
-    private final @Nullable Segment[] slots;
-    /** For each slot, the rows that {@link #add} has taken and {@link #seal} has not. */
-    private final FixedVector[][] pending;
+    private final FixedVector bucketOfUser = new FixedVector(new DataType.IntegerType(2, false));
+    private final Origins origins = new Origins();
+    private final LongSupplier allowance;
+    private final Memo memo = new Memo();
 
     private List<Segment> segments = List.of();
+    private Span span = new Span(0, 0);
+    private long horizon;
     private long rows;
-    private long firstSecond = Long.MAX_VALUE;
-    private long lastSecond;
+    private volatile long segmentBytes;
 
-    Store(List<Column> columns, long expectedRows) {
+    /** @param allowance how many bytes it may take now */
+    Store(List<Column> columns, long horizon, LongSupplier allowance) {
         this.columns = columns;
-        this.dictionaries = columns.stream()
+        this.horizon = horizon;
+        this.allowance = allowance;
+        dictionaries = columns.stream()
                 .map(column -> new DistinctValues(column.type()))
                 .toList();
-        this.slots = new Segment[Math.toIntExact(expectedRows / SEGMENT_ROWS + 1)];
-        this.pending = new FixedVector[slots.length][];
-        Arrays.setAll(pending, slot -> emptyRows());
+    }
+
+    static long ticksPerSecond(List<Column> columns) {
+        return Calendar.ticksPerSecond(
+                ((DataType.DateTimeType) columns.get(TIME).type()).scale());
     }
 
     public List<Column> columns() {
         return columns;
     }
 
+    public DataType.DateTimeType timeType() {
+        return (DataType.DateTimeType) columns.get(TIME).type();
+    }
+
+    /** The same list until the rows change. */
     public List<Segment> segments() {
         return segments;
     }
@@ -59,23 +93,32 @@ public final class Store {
     }
 
     public long users() {
-        return dictionaries.get(USER).values().size();
+        return segments.stream()
+                .mapToLong(segment -> Bits.count(
+                        Bits.firsts(segment.alive(), segment.timeline().userEnds())))
+                .sum();
     }
 
     public long bytes() {
-        return segments.stream().mapToLong(Segment::bytes).sum()
-                + dictionaries.stream().mapToLong(DistinctValues::bytes).sum();
+        return segmentBytes + dictionaryBytes();
     }
 
-    public long firstSecond() {
-        return Math.min(firstSecond, lastSecond);
+    /** At least the times of all rows. */
+    public Span span() {
+        return span;
     }
 
-    public long lastSecond() {
-        return lastSecond;
+    /** The first tick of which it has all rows; the start of a second, or the least long. */
+    public long horizon() {
+        return horizon;
     }
 
-    /** A coded column's distinct values, each at the row that is its code. */
+    /** For what has been worked out about the distinct values. */
+    public Memo memo() {
+        return memo;
+    }
+
+    /** A column's distinct values, each at the row that is its code. They include those of rows that are gone. */
     public Block distinct(int column) {
         return new Block(
                 List.of(columns.get(column)), List.of(dictionaries.get(column).values()));
@@ -86,79 +129,160 @@ public final class Store {
         List<Integer> positions = List.copyOf(wanted);
         Block block = Block.empty(positions.stream().map(columns::get).toList());
         for (int i = 0; i < positions.size(); i++) {
-            int[] codes = segment.codes(positions.get(i));
-            ScalarVector source = dictionaries.get(positions.get(i)).values();
-            ScalarVector target = block.scalar(i);
-            boolean time = positions.get(i) == TIME;
+            int column = positions.get(i);
+            int[] users = column == USER ? segment.userOfRow() : new int[0];
             for (int row : selectedRows) {
-                if (time) {
-                    ((FixedVector) target).add(codes[row]);
+                if (column == TIME) {
+                    block.fixed(i).add(segment.timeline().tick(row));
                 } else {
-                    target.addFrom(source, codes[row]);
+                    block.scalar(i)
+                            .addFrom(
+                                    dictionaries.get(column).values(),
+                                    column == USER
+                                            ? users[row]
+                                            : segment.column(column).code(row));
                 }
             }
         }
         return block;
     }
 
-    /** Whether the segments would be far larger than planned with this many rows. */
-    boolean isOutgrownBy(long totalRows) {
-        return totalRows > 4L * SEGMENT_ROWS * slots.length;
+    DistinctValues dictionary(int column) {
+        return dictionaries.get(column);
     }
 
-    /** Takes a block that starts with the dataset's columns. */
-    void add(Block block) {
-        int count = block.rows();
-        int[] codes = new int[count];
-        FixedVector[][] targets = new FixedVector[count][];
-        for (int column = 0; column < columns.size(); column++) {
-            if (column == TIME) {
-                readTimes(block.fixed(TIME), codes);
-            } else {
-                dictionaries.get(column).encode(block.scalar(column), codes);
-            }
-            if (column == USER) {
-                Arrays.setAll(targets, row -> pending[codes[row] % slots.length]);
-            }
-            for (int row = 0; row < count; row++) {
-                targets[row][column].add(codes[row]);
+    Origins origins() {
+        return origins;
+    }
+
+    /** Codes are given out in order, so a new user's is the next. */
+    void noteBuckets(int[] users, int first, FixedVector buckets) {
+        for (int row = 0, rows = buckets.size(), known = bucketOfUser.size(); row < rows; row++) {
+            if (users[first + row] == known) {
+                bucketOfUser.add(buckets.getBits(row));
+                known++;
             }
         }
-        rows += count;
     }
 
-    /** Rebuilds the segments that have gained rows. */
-    void seal() {
-
-        IntStream.range(0, slots.length)
-                .parallel()
-                .filter(slot -> pending[slot][USER].size() > 0)
-                .forEach(slot -> {
-                    FixedVector[] gained = pending[slot];
-                    pending[slot] = emptyRows();
-                    Segment old = slots[slot];
-                    for (int column = 0; old != null && column < gained.length; column++) {
-                        for (int code : old.codes(column)) {
-                            gained[column].add(code);
-                        }
-                    }
-                    slots[slot] = Segment.build(List.of(gained));
-                });
-        segments = Arrays.stream(slots).filter(Objects::nonNull).toList();
+    /** Drops the rows of some buckets of each origin, and then takes over the runs. */
+    void commit(Map<Integer, BitSet> stale, List<Segment> runs) {
+        BitSet gaining = new BitSet();
+        runs.forEach(run -> Arrays.stream(run.users()).forEach(gaining::set));
+        List<Segment> staying = new ArrayList<>();
+        for (Segment segment :
+                segments.parallelStream().map(old -> withoutStale(old, stale)).toList()) {
+            long[] leaving = segment.rowsOf(gaining::get);
+            long[] left = Bits.andNot(segment.alive(), leaving);
+            int count = Bits.count(left);
+            boolean rebuilt = 4L * count < 3L * segment.timeline().rows()
+                    || (!runs.isEmpty() && count < Compaction.SEGMENT_ROWS / 4);
+            if (!rebuilt) {
+                staying.add(segment.keeping(left));
+            }
+            if (!Bits.isEmpty(rebuilt ? segment.alive() : leaving)) {
+                runs.add(rebuilt ? segment : segment.keeping(leaving));
+            }
+        }
+        segments = List.of();
+        staying.addAll(Compaction.merge(runs, values(), origins));
+        publish(staying);
     }
 
-    private void readTimes(FixedVector times, int[] seconds) {
-        for (int row = 0; row < seconds.length; row++) {
-            long second = times.getBits(row);
-            seconds[row] = (int) second;
-            firstSecond = Math.min(firstSecond, second);
-            lastSecond = Math.max(lastSecond, second);
+    boolean fits() {
+        return rows == 0 || bytes() <= allowance.getAsLong();
+    }
+
+    /** Drops the oldest rows, of the runs too, if all together take more than the allowance. */
+    void fit(List<Segment> runs) {
+        long allowed = allowance.getAsLong();
+        long rowBytes = segmentBytes + runs.stream().mapToLong(Segment::bytes).sum();
+        if (rowBytes == 0 || rowBytes + dictionaryBytes() <= allowed) {
+            return;
+        }
+        long[] ticks = Stream.concat(segments.stream(), runs.stream())
+                .flatMapToLong(segment -> IntStream.iterate(
+                                0, row -> row < segment.timeline().rows(), row -> row + SAMPLE_STRIDE)
+                        .mapToLong(segment.timeline()::tick))
+                .sorted()
+                .toArray();
+        boolean overfull = 2 * dictionaryBytes() > allowed;
+        double keptShare = overfull ? 0.5 : (REFILL * allowed - dictionaryBytes()) / rowBytes;
+        long perSecond = ticksPerSecond(columns);
+        long next = (Math.floorDiv(ticks[(int) ((ticks.length - 1) * (1 - keptShare))], perSecond) + 1) * perSecond;
+        if (overfull) {
+            throw new Overfull(next);
+        }
+        raiseHorizon(next);
+        List<Segment> trimmed = trim(runs, false);
+        runs.addAll(trimmed);
+    }
+
+    void raiseHorizon(long tick) {
+        if (tick > horizon) {
+            horizon = tick;
+            List<Segment> old = new ArrayList<>(segments);
+            segments = List.of();
+            publish(trim(old, true));
         }
     }
 
-    private FixedVector[] emptyRows() {
-        return Stream.generate(() -> new FixedVector(IntegerType.UINT32))
-                .limit(columns.size())
-                .toArray(FixedVector[]::new);
+    /** Empties the list. */
+    private List<Segment> trim(List<Segment> old, boolean whole) {
+        List<Segment> trimmed = new ArrayList<>();
+        while (!old.isEmpty()) {
+            Segment segment = old.remove(old.size() - 1);
+            if (segment.timeline().span().since() >= horizon) {
+                trimmed.add(segment);
+                continue;
+            }
+            RowBuffer left = new RowBuffer(columns.size());
+            left.add(
+                    segment.keeping(segment.timeline().within(segment.alive(), new Span(horizon, Long.MAX_VALUE))),
+                    0,
+                    Integer.MAX_VALUE,
+                    origins);
+            trimmed.addAll(whole && left.size() > 0 ? List.of(left.toSegment(values())) : left.toRun());
+        }
+        return trimmed;
+    }
+
+    private Segment withoutStale(Segment segment, Map<Integer, BitSet> stale) {
+        BitSet none = new BitSet();
+        BitSet[] buckets = Arrays.stream(segment.origins())
+                .mapToObj(origin -> stale.getOrDefault(origins.current(origin), none))
+                .toArray(BitSet[]::new);
+        BitSet any = new BitSet();
+        Arrays.stream(buckets).forEach(any::or);
+        if (any.isEmpty()) {
+            return segment;
+        }
+        int[] users = segment.userOfRow();
+        CodeColumn origin = segment.column(columns.size());
+        long[] alive = segment.alive().clone();
+        for (int row : Bits.rows(segment.rowsOf(user -> any.get((int) bucketOfUser.getBits(user))))) {
+            alive[row >>> 6] &=
+                    ~((buckets[origin.code(row)].get((int) bucketOfUser.getBits(users[row])) ? 1L : 0) << row);
+        }
+        return segment.keeping(alive);
+    }
+
+    private void publish(List<Segment> next) {
+        segments = List.copyOf(next);
+        rows = next.stream().mapToLong(segment -> Bits.count(segment.alive())).sum();
+        segmentBytes = next.stream().mapToLong(Segment::bytes).sum();
+        span = next.stream()
+                .map(segment -> segment.timeline().span())
+                .reduce(Span::cover)
+                .orElse(new Span(0, 0));
+    }
+
+    private List<ScalarVector> values() {
+        return dictionaries.stream().map(DistinctValues::values).toList();
+    }
+
+    private long dictionaryBytes() {
+        return bucketOfUser.usedBytes()
+                + dictionaries.stream().mapToLong(DistinctValues::bytes).sum();
     }
 }

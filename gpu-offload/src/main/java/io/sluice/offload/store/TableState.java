@@ -5,35 +5,54 @@ import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.ResultRow;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
  * All that decides what a table holds, read in one statement: its definition and its active parts. A lightweight
  * UPDATE changes no part, but adds a patch.
+ *
+ * @param patches their names, by partition
  */
-record TableState(String definition, Set<Part> parts, Set<Part> patches) {
+record TableState(ClickHouse node, String definition, Map<String, Part> parts, Map<String, Set<String>> patches) {
+    /**
+     * @param name {@code <partition>_<first block>_<last block>_<level>}, and then its last mutation if it had one
+     * @param hash of its files; a name alone can come back after a TRUNCATE and a restart
+     * @param masked whether a lightweight DELETE hides some of its rows
+     */
+    record Part(String name, String hash, long rows, boolean masked) {
+        static String partition(String name) {
+            return name.substring(0, name.indexOf('_'));
+        }
 
-    /** @param hash of its files; a name alone can come back after a TRUNCATE and a restart */
-    record Part(String name, String hash, long rows) {
-        /** Whether one can have been made from the other. A name is {@code <partition>_<first block>_<last block>_…}. */
-        boolean overlaps(Part other) {
-            String[] own = name.split("_", 4);
-            String[] theirs = other.name.split("_", 4);
-            return own[0].equals(theirs[0])
-                    && Long.parseLong(own[1]) <= Long.parseLong(theirs[2])
-                    && Long.parseLong(theirs[1]) <= Long.parseLong(own[2]);
+        static long first(String name) {
+            return field(name, 1);
+        }
+
+        static long last(String name) {
+            return field(name, 2);
+        }
+
+        long mutation() {
+            return field(name, 4);
+        }
+
+        private static long field(String name, int index) {
+            String[] fields = name.split("_", -1);
+            return index < fields.length ? Long.parseLong(fields[index]) : 0;
         }
     }
 
-    static TableState read(ClickHouse reader, Source source) {
+    static TableState read(ClickHouse node, Source source) {
         TableName table = source.localTable();
         TableName front = source.dataset().table();
-        List<ResultRow> rows = reader.query("""
-                SELECT 'part', name, hash_of_all_files, rows FROM system.parts WHERE active AND %s
-                UNION ALL SELECT 'table', toString(uuid), create_table_query, 0 FROM system.tables WHERE %s
-                UNION ALL SELECT 'policy', short_name, '', 0 FROM system.row_policies
+        List<ResultRow> rows = node.query("""
+                SELECT 'part', name, hash_of_all_files, rows, has_lightweight_delete FROM system.parts WHERE active AND rows > 0 AND %s
+                UNION ALL SELECT 'table', toString(uuid), create_table_query, 0, 0 FROM system.tables WHERE %s
+                UNION ALL SELECT 'policy', short_name, '', 0, 0 FROM system.row_policies
                     WHERE (database, table) IN ((%s, %s), (%3$s, ''), (%s, %s), (%5$s, ''))
                 SETTINGS max_threads = 1""".formatted(
                         table.matches("table"),
@@ -43,23 +62,26 @@ record TableState(String definition, Set<Part> parts, Set<Part> patches) {
                         Sql.literal(front.database()),
                         Sql.literal(front.table())));
         String definition = "";
-        Set<Part> parts = new HashSet<>();
-        Set<Part> patches = new HashSet<>();
+        Map<String, Part> parts = new HashMap<>();
+        Map<String, Set<String>> patches = new HashMap<>();
         for (ResultRow row : rows) {
-            switch (row.text(0)) {
-                case "part" ->
-                    (row.text(1).startsWith("patch-") ? patches : parts)
-                            .add(new Part(row.text(1), row.text(2), row.number(3)));
-                case "table" -> definition = row.text(1) + row.text(2);
-                default ->
-                    throw new SluiceException(
-                            front + " has the row policy " + row.text(1) + ", which a dataset would bypass");
+            String name = row.text(1);
+            if (row.text(0).equals("policy")) {
+                throw new SluiceException(front + " has the row policy " + name
+                        + ", which a dataset would bypass; give each tenant views with `sluice dataset tenant`");
+            } else if (row.text(0).equals("table")) {
+                definition = name + row.text(2);
+            } else if (name.startsWith("patch-")) {
+                patches.computeIfAbsent(Part.partition(name.split("-", 3)[2]), unused -> new HashSet<>())
+                        .add(name);
+            } else {
+                parts.put(name, new Part(name, row.text(2), row.number(3), row.number(4) != 0));
             }
         }
-        return new TableState(definition, parts, patches);
+        return new TableState(node, definition, parts, patches);
     }
 
-    long rows() {
-        return parts.stream().mapToLong(Part::rows).sum();
+    boolean isSameAs(TableState other) {
+        return definition.equals(other.definition) && parts.equals(other.parts) && patches.equals(other.patches);
     }
 }

@@ -157,8 +157,8 @@ class DispatcherTest {
     @Test
     void theDoubleCatchesAKernelThatReadsOutOfBounds() {
         Segment whole = RANDOM.segment(5000);
-        Segment cut =
-                new Segment(whole.timeline(), whole.users(), RANDOM.segment(10).coded(), whole.alive());
+        Segment cut = new Segment(
+                whole.timeline(), whole.users(), RANDOM.segment(10).coded(), whole.origins(), whole.alive());
         try (Dispatcher engine = open(Dispatcher.Choice.GPU, 0)) {
             assertThatThrownBy(() -> engine.run(PLAN, List.of(cut)))
                     .as("the CPU, which took over")

@@ -37,6 +37,10 @@ public interface DriverDouble extends Library {
         }
     }
 
+    static boolean hasDevice() {
+        return REAL || Holder.LOADED != null;
+    }
+
     static DriverDouble get() {
         assumeTrue(!REAL, "only the test double can inject faults");
         assumeTrue(Holder.LOADED != null, "there is no C++ compiler (c++) to build the test double of the GPU driver");

@@ -80,7 +80,7 @@ class GpuEngineTest {
         try (GpuEngine gpu = new GpuEngine(0)) {
             RandomQueries random = new RandomQueries(5);
             List<Segment> before = List.of(random.segment(500));
-            List<Segment> after = List.of(before.get(0).without(user -> user % 2 == 0));
+            List<Segment> after = List.of(before.get(0).keeping(before.get(0).rowsOf(user -> user % 2 == 0)));
             Plan plan = random.plan(3);
             assertThat(CPU.run(plan, before).totals().toString())
                     .isNotEqualTo(CPU.run(plan, after).totals().toString());

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
@@ -19,7 +19,7 @@ public final class Parallel {
         return thread;
     };
 
-    private static final ExecutorService THREADS = Executors.newCachedThreadPool(DAEMONS);
+    public static final Executor THREADS = Executors.newCachedThreadPool(DAEMONS);
 
     private Parallel() {}
 

@@ -1,15 +1,17 @@
 package io.sluice.service;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.HttpException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.ArrayByteBufferPool;
-import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -34,7 +36,7 @@ public final class HttpService implements AutoCloseable {
 
     public interface Endpoint {
         /** Returns the reply's body. A {@link SluiceException} becomes a refusal with its message. */
-        String handle(Call call) throws IOException;
+        byte[] handle(Call call) throws IOException;
     }
 
     private final GracefulHandler calls;
@@ -65,7 +67,7 @@ public final class HttpService implements AutoCloseable {
             @Override
             public boolean handle(Request request, Response response, Callback callback) {
                 response.getHeaders().put(HttpHeader.CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8");
-                Content.Sink.write(response, true, answer(endpoint, request, response), callback);
+                response.write(true, ByteBuffer.wrap(answer(endpoint, request, response)), callback);
                 return true;
             }
         });
@@ -102,18 +104,18 @@ public final class HttpService implements AutoCloseable {
         }
     }
 
-    private static String answer(Endpoint endpoint, Request request, Response response) {
+    private static byte[] answer(Endpoint endpoint, Request request, Response response) {
         try {
             return endpoint.handle(new Call(request));
         } catch (SluiceException e) {
             response.setStatus(e instanceof HttpException refusal ? refusal.status() : HttpException.BAD_REQUEST);
-            return e.getMessage();
+            return e.getMessage().getBytes(UTF_8);
         } catch (IOException | RuntimeException e) {
             LOG.error("{} {} failed", request.getMethod(), request.getHttpURI().getPath(), e);
             // A full disk, say, may pass.
             response.setStatus(
                     e instanceof IOException || e instanceof UncheckedIOException ? HttpException.UNAVAILABLE : 500);
-            return e.toString();
+            return e.toString().getBytes(UTF_8);
         }
     }
 }

@@ -1,14 +1,10 @@
 package io.sluice.cli;
 
-import io.sluice.bridge.ShardStatus;
 import io.sluice.cli.local.Services;
-import io.sluice.cli.workload.FunnelRace;
-import io.sluice.cli.workload.FunnelSql;
 import io.sluice.cli.workload.LoadRace;
+import io.sluice.cli.workload.QueryBench;
 import io.sluice.cli.workload.Shape;
 import io.sluice.cli.workload.Workload;
-import io.sluice.command.Timing;
-import io.sluice.command.Units;
 import io.sluice.core.SluiceException;
 import io.sluice.sandbox.Sandbox;
 import java.io.IOException;
@@ -16,8 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Random;
-import java.util.function.Supplier;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -112,7 +107,7 @@ final class BenchCommand {
                 "\nAfter every load the table held the rows of the engine's own. Server CPU is ClickHouse's plus DataReceive's.");
     }
 
-    @Command(name = "query", description = "Ask for funnels through SQL, and by the engine's own windowFunnel.")
+    @Command(name = "query", description = "Ask for analyses through the views, and by the engine's own SQL.")
     void query(
             @Mixin Setup setup,
             @Mixin ReportOptions report,
@@ -121,40 +116,33 @@ final class BenchCommand {
             @Option(
                             names = "--queries",
                             paramLabel = "N",
-                            defaultValue = "15",
-                            description = "Medians of this many. Default: 15.")
+                            defaultValue = "7",
+                            description = "Medians of this many. Default: 7.")
                     int queries,
             @Option(
                             names = "--warm-up",
                             paramLabel = "N",
-                            defaultValue = "50",
-                            description = "Untimed queries first. Default: 50.")
-                    int warmUp) {
+                            defaultValue = "30",
+                            description = "Untimed queries before each case. Default: 30.")
+                    int warmUp,
+            @Option(
+                            names = "--cases",
+                            split = ",",
+                            paramLabel = "CASE",
+                            description = "Of ${COMPLETION-CANDIDATES}. Default: all.")
+                    @Nullable
+                    Set<QueryBench.Case> cases) {
         Workload events = new Workload(setup.start(rows, queries), "bench", Shape.EVENTS, rows, setup.seed);
         System.err.println("Generating and merging the table");
-        events.createTable();
-        events.insertMerged();
-        Supplier<Timing> clock = Timing.start();
-        long bytes = events.addDataset().stream().mapToLong(ShardStatus::bytes).sum();
-        report.note(String.format(
-                Locale.ROOT, "dataset add: %.1f s, %s%n", clock.get().wallSeconds(), Units.bytes(bytes)));
-
-        FunnelRace race = new FunnelRace(events);
-        List<FunnelRace.Result> results = new ArrayList<>();
-        results.add(race.run("first query", 1, round -> FunnelSql.checkout(3599)));
-        race.warmUp(warmUp);
-        results.add(race.run("four steps", queries, round -> FunnelSql.checkout(3600 + round)));
-        results.add(race.run(
-                "random steps", queries, round -> FunnelSql.random(new Random(setup.seed * 1_000_003 + round), round)));
-        results.add(race.run("filtered", queries, FunnelSql::filtered));
         report.print(
-                results,
-                List.of("funnel", "engine ms", "Sluice ms", "times faster"),
+                new QueryBench(events, queries, warmUp, report::note)
+                        .run(cases == null ? Set.of(QueryBench.Case.values()) : cases),
+                List.of("query", "engine ms", "Sluice ms", "times faster"),
                 result -> List.of(
                         result.name(),
                         result.engineMillis(),
                         result.sluiceMillis(),
                         result.engineMillis() / result.sluiceMillis()));
-        report.note("\nEvery pair of answers was equal, and no query was asked twice.");
+        report.note("\nEvery pair of answers was equal.");
     }
 }

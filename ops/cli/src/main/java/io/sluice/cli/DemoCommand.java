@@ -2,8 +2,8 @@ package io.sluice.cli;
 
 import io.sluice.cli.local.LocalSpark;
 import io.sluice.cli.local.Services;
-import io.sluice.cli.workload.FunnelRace;
-import io.sluice.cli.workload.FunnelSql;
+import io.sluice.cli.workload.QueryRace;
+import io.sluice.cli.workload.Question;
 import io.sluice.cli.workload.Shape;
 import io.sluice.cli.workload.Workload;
 import io.sluice.sandbox.Sandbox;
@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -60,21 +59,20 @@ final class DemoCommand implements Callable<Integer> {
 
         step("Declaring the dataset, and warming up");
         events.awaitMerges();
-        events.addDataset();
-        FunnelRace race = new FunnelRace(events);
-        race.warmUp(WARM_UP_QUERIES);
+        events.addDataset(Workload.COLUMNS);
+        QueryRace race = new QueryRace(events);
+        race.warmUp(WARM_UP_QUERIES, Question::checkout);
 
         step("Asking for a funnel both ways");
-        FunnelRace.Result result = race.run("demo", TIMED_QUERIES, round -> FunnelSql.checkout(3600 - round));
-        FunnelSql shown = FunnelSql.checkout(3600);
+        QueryRace.Result result = race.run("demo", TIMED_QUERIES, Question::checkout);
         System.out.println(ReportOptions.table(
                 List.of("within an hour", "windowFunnel", "Sluice"),
                 Stream.concat(
-                                IntStream.range(0, shown.events().size())
-                                        .mapToObj(i -> List.<Object>of(
-                                                shown.events().get(i),
-                                                result.engineUsers().get(i),
-                                                result.sluiceUsers().get(i))),
+                                result.answer().stream()
+                                        .map(step -> List.<Object>of(
+                                                Question.CHECKOUT.get(Integer.parseInt(step.get(1)) - 1),
+                                                Long.valueOf(step.get(2)),
+                                                Long.valueOf(step.get(2)))),
                                 Stream.of(
                                         List.<Object>of("milliseconds", result.engineMillis(), result.sluiceMillis())))
                         .toList()));

@@ -48,6 +48,10 @@ final class ListenOptions {
             description = "How long running calls may take after SIGTERM. Default: 30s.")
     private Duration stopLimit = Listener.onLoopback(0).stopLimit();
 
+    boolean allowsCleartext() {
+        return allowsCleartext;
+    }
+
     /** @param nodeUrl where the service sends passwords on to */
     void serve(String name, int defaultPort, String nodeUrl, HttpService.Endpoint endpoint)
             throws InterruptedException {

@@ -15,6 +15,7 @@ import picocli.CommandLine.Command;
             LoadCommand.class,
             LoadsCommand.class,
             DatasetCommand.class,
+            UdfCommand.class,
             ReceiveCommand.class,
             OffloadCommand.class,
             BenchCommand.class

@@ -415,7 +415,7 @@ class SparkJarIT {
                 .map(event -> dataset.eventColumn() + " = " + Sql.literal(event))
                 .toList();
         String sql = "SELECT users FROM %s(steps = %s, window_seconds = %d)"
-                .formatted(dataset.funnelView(), Sql.literals(steps), window);
+                .formatted(dataset.table() + "_funnel", Sql.literals(steps), window);
         return Stream.concat(
                         Stream.of(rows), cluster.entry().query(sql).stream().map(row -> row.number(0)))
                 .toList();

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 
-/** Writes a node's ClickHouse configuration. Only numbers and generated hex go into the XML. */
+/** Writes a node's ClickHouse configuration. Only numbers, generated hex and one escaped path go into the XML. */
 final class EngineConfig {
     private EngineConfig() {}
 
@@ -30,6 +30,8 @@ final class EngineConfig {
         return """
                 <clickhouse>
                 <users_config>users.xml</users_config>
+                <user_defined_executable_functions_config>*_function.xml</user_defined_executable_functions_config>
+                <user_scripts_path>%7$s/</user_scripts_path>
                 <macros>
                   <shard>%d</shard>
                   <cluster>%s</cluster>
@@ -49,7 +51,12 @@ final class EngineConfig {
                         node.receivePort(),
                         node.offloadPort(),
                         settings.offloadSecret(),
-                        shards);
+                        shards,
+                        node.scriptsDirectory()
+                                .toAbsolutePath()
+                                .toString()
+                                .replace("&", "&amp;")
+                                .replace("<", "&lt;"));
     }
 
     /**

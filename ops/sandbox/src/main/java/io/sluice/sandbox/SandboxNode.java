@@ -18,6 +18,10 @@ public record SandboxNode(int shard, Path directory, int httpPort) {
         return httpPort + 3;
     }
 
+    public Path scriptsDirectory() {
+        return directory.resolve("user_scripts");
+    }
+
     public String url() {
         return "http://127.0.0.1:" + httpPort;
     }

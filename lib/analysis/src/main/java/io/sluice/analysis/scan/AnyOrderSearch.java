@@ -8,7 +8,7 @@ final class AnyOrderSearch extends MomentSearch {
     private final long[] latest;
     private int seen;
     private long entryTick;
-    private int entryStep;
+    private int entrySteps;
 
     AnyOrderSearch(Funnel funnel) {
         super(funnel);
@@ -24,7 +24,7 @@ final class AnyOrderSearch extends MomentSearch {
     void visit(long tick, long conditions, boolean entry) {
         if (entry) {
             entryTick = tick;
-            entryStep = Long.numberOfTrailingZeros(conditions);
+            entrySteps = (int) conditions;
         }
         seen |= (int) conditions;
         for (int step = 0; step < latest.length; step++) {
@@ -39,11 +39,13 @@ final class AnyOrderSearch extends MomentSearch {
         }
     }
 
-    /** If every latest event is too late to start a chain, the last entry stands in for its step's. */
+    /** If every latest event is too late to start a chain, the last entry stands in for the earliest that it can. */
     private @Nullable Chain chain() {
         boolean entered = false;
+        int entryStep = Integer.numberOfTrailingZeros(entrySteps);
         for (int step = 0; step < latest.length; step++) {
             entered |= (seen >>> step & 1) != 0 && latest[step] <= entryTick;
+            entryStep = (entrySteps >>> step & 1) != 0 && latest[step] < latest[entryStep] ? step : entryStep;
         }
         long[] ticks = new long[Integer.bitCount(seen)];
         for (int i = 0, left = seen; left != 0; left &= left - 1) {

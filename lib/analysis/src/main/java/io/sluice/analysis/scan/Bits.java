@@ -54,6 +54,33 @@ public final class Bits {
         return rows;
     }
 
+    /** The set rows from {@code from} up to but not including {@code to}. */
+    public static int[] rows(long[] bits, int from, int to) {
+        if (from >= to) {
+            return new int[0];
+        }
+        long[] part = Arrays.copyOfRange(bits, from >>> 6, words(to));
+        part[0] &= -1L << from;
+        part[part.length - 1] &= -1L >>> -to;
+        int[] rows = rows(part);
+        Arrays.setAll(rows, i -> rows[i] + (from & -64));
+        return rows;
+    }
+
+    /** The set row that has so many before it. */
+    public static int select(long[] bits, int before) {
+        int word = 0;
+        int left = before;
+        for (; Long.bitCount(bits[word]) <= left; word++) {
+            left -= Long.bitCount(bits[word]);
+        }
+        long rest = bits[word];
+        for (; left > 0; left--) {
+            rest &= rest - 1;
+        }
+        return (word << 6) + Long.numberOfTrailingZeros(rest);
+    }
+
     /** The first set row at or after {@code from}, or -1. */
     public static int next(long[] bits, int from) {
         return next(bits, from, (bits.length << 6) - 1);
@@ -130,7 +157,7 @@ public final class Bits {
     }
 
     /** The first set row of each run. */
-    static long[] firsts(long[] bits, long[] ends) {
+    public static long[] firsts(long[] bits, long[] ends) {
         return andNot(bits, after(bits, ends));
     }
 

@@ -16,6 +16,9 @@ public final class Measure {
     /** How many values were not NULL. */
     public long values;
 
+    /** The sum, least and greatest are in units of which so many make one. */
+    public double perUnit = 1;
+
     public double sum;
     public double min = Double.POSITIVE_INFINITY;
     public double max = Double.NEGATIVE_INFINITY;
@@ -52,6 +55,7 @@ public final class Measure {
         count += other.count;
         users += other.users;
         values += other.values;
+        perUnit = Math.max(perUnit, other.perUnit);
         sum += other.sum;
         min = Math.min(min, other.min);
         max = Math.max(max, other.max);

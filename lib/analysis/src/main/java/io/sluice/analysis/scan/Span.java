@@ -8,6 +8,10 @@ public record Span(long since, long until) {
         return new Span(Math.max(since, other.since), Math.min(until, other.until));
     }
 
+    public Span cover(Span other) {
+        return new Span(Math.min(since, other.since), Math.max(until, other.until));
+    }
+
     public boolean overlaps(Span other) {
         Span both = intersect(other);
         return both.since < both.until;

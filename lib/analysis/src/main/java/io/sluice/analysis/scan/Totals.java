@@ -26,6 +26,10 @@ public final class Totals {
                 .thenComparingLong(Key::bucket)
                 .thenComparingInt(Key::step);
 
+        public Key at(int otherStep) {
+            return new Key(labels, bucket, otherStep);
+        }
+
         private static int compare(List<String> left, List<String> right) {
             return Arrays.compare(left.toArray(String[]::new), right.toArray(String[]::new));
         }
@@ -58,10 +62,15 @@ public final class Totals {
         return requireNonNullElse(measures.get(key), new Measure());
     }
 
-    /** In the order of their keys. */
-    public List<Row> rows() {
+    public List<Row> unordered() {
         return measures.entrySet().stream()
                 .map(entry -> new Row(entry.getKey(), entry.getValue()))
+                .toList();
+    }
+
+    /** In the order of their keys. */
+    public List<Row> rows() {
+        return unordered().stream()
                 .sorted(Comparator.comparing(Row::key, Key.ORDER))
                 .toList();
     }

@@ -1,6 +1,8 @@
 package io.sluice.cli.local;
 
+import io.sluice.bridge.udf.UdfInstaller;
 import io.sluice.command.ConnectionOptions;
+import io.sluice.core.Io;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.Credentials;
 import io.sluice.sandbox.Directories;
@@ -27,6 +29,9 @@ public final class Services {
     public static void start(Sandbox sandbox) {
         boolean wasRunning = sandbox.isRunning();
         try {
+            for (SandboxNode node : wasRunning ? List.<SandboxNode>of() : sandbox.nodes()) {
+                Io.call(() -> UdfInstaller.install(node.directory(), node.scriptsDirectory()));
+            }
             sandbox.startEngines(Map.of());
             sandbox.start(node -> Map.of(RECEIVE, receive(node), OFFLOAD, offload(sandbox, node)));
         } catch (SandboxException e) {

@@ -125,7 +125,7 @@ public record EngineRace(Dispatcher gpu, List<Segment> segments, int runs) {
             case PATHS ->
                 Plan.of(
                         new Paths(
-                                FunnelSql.EVENTS.size(),
+                                Question.EVENTS.size(),
                                 5,
                                 1800 + round,
                                 Paths.Direction.FORWARD,
@@ -136,15 +136,15 @@ public record EngineRace(Dispatcher gpu, List<Segment> segments, int runs) {
                         List.of(event("search")),
                         new Grouping(List.of(new Dimension(
                                 Store.EVENT,
-                                IntStream.range(0, FunnelSql.EVENTS.size()).toArray(),
-                                FunnelSql.EVENTS))));
+                                IntStream.range(0, Question.EVENTS.size()).toArray(),
+                                Question.EVENTS))));
             case TREND -> Plan.of(new Trend(days, false, Span.ALWAYS), event("view"), List.of(), Grouping.NONE);
         };
     }
 
     private static Plan checkout(int round, Set<Funnel.Mode> modes) {
         List<RowFilter> steps =
-                FunnelSql.checkout(0).events().stream().map(EngineRace::event).toList();
+                Question.CHECKOUT.stream().map(EngineRace::event).toList();
         return Plan.of(Funnel.plain(steps.size(), 3600 + round, modes), RowFilter.everyRow(), steps, Grouping.NONE);
     }
 
@@ -155,8 +155,8 @@ public record EngineRace(Dispatcher gpu, List<Segment> segments, int runs) {
     private static RowFilter event(String name) {
         return codes(
                 Store.EVENT,
-                FunnelSql.EVENTS.size(),
-                code -> FunnelSql.EVENTS.get(code).equals(name));
+                Question.EVENTS.size(),
+                code -> Question.EVENTS.get(code).equals(name));
     }
 
     private static RowFilter codes(int column, int count, IntPredicate test) {

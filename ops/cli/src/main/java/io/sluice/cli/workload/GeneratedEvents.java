@@ -1,15 +1,12 @@
 package io.sluice.cli.workload;
 
 import io.sluice.analysis.scan.Bits;
-import io.sluice.analysis.scan.Timeline;
-import io.sluice.offload.store.CodeColumn;
 import io.sluice.offload.store.Segment;
 import io.sluice.offload.store.Store;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Segments with the shape of the reference table, made without ClickHouse: 40 events a user on average with a long
@@ -57,12 +54,11 @@ public final class GeneratedEvents {
             userEnds[(to - 1) >>> 6] |= 1L << (to - 1);
         }
         int[] events = random.doubles(rows)
-                .mapToInt(x -> (int) (x * x * FunnelSql.EVENTS.size()))
+                .mapToInt(x -> (int) (x * x * Question.EVENTS.size()))
                 .toArray();
-        List<CodeColumn> columns = Stream.of(
-                        events, apps, random.ints(rows, 0, DURATIONS).toArray())
-                .map(codes -> new CodeColumn(codes, userEnds))
-                .toList();
-        return new Segment(Timeline.of(ticks, userEnds), new int[Bits.count(userEnds)], columns, Bits.all(rows));
+        return Segment.of(
+                ticks,
+                userEnds,
+                List.of(events, apps, random.ints(rows, 0, DURATIONS).toArray()));
     }
 }

@@ -26,6 +26,9 @@ import java.util.List;
 
 /** A shape's table in a sandbox: a Distributed table named after it, over one that ends in {@code _local}. */
 public record Workload(Sandbox sandbox, String database, Shape shape, long rows, long seed) {
+    /** Those of {@link Shape#EVENTS} that the questions read, beside the user, time and event. */
+    public static final List<String> COLUMNS = List.of("app_id", "platform", "duration_ms", "amount");
+
     private static final int DAYS = 7;
     private static final int FILES = 4;
     private static final Duration POLL = Duration.ofMillis(250);
@@ -110,16 +113,18 @@ public record Workload(Sandbox sandbox, String database, Shape shape, long rows,
 
     /** Fills the table by the engine alone, and leaves it as the engine reads it fastest. */
     public void insertMerged() {
-        inserter(generator(0, rows))
-                .execute("INSERT INTO " + fastestTable() + "\n" + resource(shape.table() + "-rows.sql"));
+        insert(0, rows);
         everywhere("OPTIMIZE TABLE " + localTable() + " FINAL");
     }
 
+    void insert(long first, long count) {
+        inserter(generator(first, count))
+                .execute("INSERT INTO " + fastestTable() + "\n" + resource(shape.table() + "-rows.sql"));
+    }
+
     /** For {@link Shape#EVENTS}. */
-    public List<ShardStatus> addDataset() {
-        return new Datasets(entry())
-                .add(Dataset.of(
-                        table(), "user_id", "ts", "event", List.of("app_id", "platform", "duration_ms", "amount")));
+    public List<ShardStatus> addDataset(List<String> columns) {
+        return new Datasets(entry()).add(Dataset.of(table(), "user_id", "ts", "event", columns));
     }
 
     /** Returns once no merge has been seen for two seconds. */

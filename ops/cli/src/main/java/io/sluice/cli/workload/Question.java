@@ -1,0 +1,172 @@
+package io.sluice.cli.workload;
+
+import static java.util.stream.Collectors.joining;
+
+import io.sluice.core.sql.Sql;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * One analysis of the reference table, as the engine's fastest SQL and as a call of a view.
+ *
+ * @param asView turns the engine's rows into the view's
+ */
+public record Question(String engineSql, String viewSql, UnaryOperator<List<List<String>>> asView) {
+    static final List<String> EVENTS = List.of(
+            "view",
+            "session_start",
+            "search",
+            "click",
+            "play",
+            "add_cart",
+            "like",
+            "comment",
+            "checkout",
+            "share",
+            "order_pay",
+            "refund");
+    public static final List<String> CHECKOUT = List.of("view", "add_cart", "checkout", "order_pay");
+
+    /** The table's name, in both queries. */
+    static final String TABLE = "${table}";
+
+    public static Question checkout(int round) {
+        return funnel(CHECKOUT, 3600 + round, "");
+    }
+
+    static Question strictOrder(int round) {
+        String steps = String.join(", ", conditions(CHECKOUT));
+        return new Question(
+                levels("", "windowFunnel(%d, 'strict_order')(ts, %s)".formatted(3600 + round, steps), "1"),
+                funnelView(conditions(CHECKOUT), 3600 + round, ", mode = 'strict_order'"),
+                Question::accumulate);
+    }
+
+    /** Three to six of the events, in any order. */
+    static Question randomFunnel(Random random, int round) {
+        List<String> events = new ArrayList<>(EVENTS);
+        Collections.shuffle(events, random);
+        return funnel(events.subList(0, 3 + random.nextInt(4)), 10_000 + 1000L * round, "");
+    }
+
+    /** One app, three days, steps that test properties, split by platform. The threshold and the last second change. */
+    static Question filtered(int round) {
+        List<String> steps = List.of(
+                "event = 'search'",
+                "event = 'click' AND duration_ms > " + (5000 + round),
+                "event = 'order_pay' AND amount >= 50");
+        String filter = "app_id = 3 AND ts >= '2026-03-02 00:00:00' AND ts < '2026-03-05 00:%02d:%02d'"
+                .formatted(round / 60 % 60, round % 60);
+        return new Question(
+                levels(
+                        "platform, ",
+                        "windowFunnel(86400)(ts, %s)".formatted(String.join(", ", steps)),
+                        filter + " AND event IN ('search', 'click', 'order_pay')"),
+                funnelView(steps, 86_400, ", by = 'platform', filter = " + Sql.literal(filter)),
+                Question::accumulate);
+    }
+
+    /** Of those who started a session on the first day, from a second that changes, how many viewed a page on each later one. */
+    static Question retention(int round) {
+        String since = "2026-03-01 00:%02d:%02d".formatted(round / 60 % 60, round % 60);
+        String days = IntStream.rangeClosed(2, 7)
+                .mapToObj(day -> ", event = 'view' AND toDate(ts) = '2026-03-0" + day + "'")
+                .collect(joining());
+        return new Question(
+                "SELECT arrayJoin(sumForEach(days)) FROM (SELECT retention(event = 'session_start' AND toDate(ts) = '2026-03-01' AND ts >= '%s'%s) AS days FROM %s WHERE event IN ('session_start', 'view') GROUP BY user_id)"
+                        .formatted(since, days, TABLE),
+                "SELECT users FROM %s_retention(first = $$event = 'session_start'$$, later = $$event = 'view'$$, periods = 6, cohorts = 'recurring', since = '%s', until = '2026-03-02')"
+                        .formatted(TABLE, since),
+                rows -> rows);
+    }
+
+    /** The first five events from the first search of each visit. */
+    static Question paths(int round) {
+        return new Question(
+                """
+                SELECT step, path[step] AS source, path[step + 1] AS target, count()
+                FROM (
+                    SELECT arraySlice(names, indexOf(names, 'search'), 5) AS path
+                    FROM (SELECT arraySort(groupArray((toUInt32(ts), event))) AS timeline FROM %s GROUP BY app_id, user_id)
+                    ARRAY JOIN arraySplit((name, gap) -> gap > %d, timeline.2, arrayDifference(timeline.1)) AS names
+                    WHERE has(names, 'search'))
+                ARRAY JOIN range(1, length(path)) AS step
+                GROUP BY step, source, target SETTINGS optimize_aggregation_in_order = 1""".formatted(TABLE, 1800 + round),
+                "SELECT step, source, target, visits FROM %s_paths(start = 'search', depth = 5, gap_seconds = %d)"
+                        .formatted(TABLE, 1800 + round),
+                rows -> rows);
+    }
+
+    /** Views and their distinct users by hour. */
+    static Question trend(int round) {
+        String since = "2026-03-01 00:%02d:%02d".formatted(round / 60 % 60, round % 60);
+        return new Question(
+                "SELECT toStartOfHour(ts) AS hour, count(), uniqExact(user_id) FROM %s WHERE event = 'view' AND ts >= '%s' GROUP BY hour"
+                        .formatted(TABLE, since),
+                "SELECT bucket, events, users FROM %s_trend(unit = 'hour', filter = $$event = 'view'$$, since = '%s')"
+                        .formatted(TABLE, since),
+                rows -> rows);
+    }
+
+    /** The four steps with their times to convert, which the engine cannot give: it only counts. */
+    static Question timed(int round) {
+        return funnel(CHECKOUT, 3600 + round, ", timing = 'previous'");
+    }
+
+    /** The four steps by the function that needs no dataset. */
+    static Question udf(int round) {
+        String level = "sluiceFunnel(groupArray((ts, [%s])), %d, map())"
+                .formatted(String.join(", ", conditions(CHECKOUT)), 3600 + round);
+        return new Question(
+                checkout(round).engineSql, levels("", level, "event IN " + Sql.literals(CHECKOUT)), rows -> rows);
+    }
+
+    private static Question funnel(List<String> events, long window, String more) {
+        return new Question(
+                levels(
+                        "",
+                        "windowFunnel(%d)(ts, %s)".formatted(window, String.join(", ", conditions(events))),
+                        "event IN " + Sql.literals(events)),
+                funnelView(conditions(events), window, more),
+                Question::accumulate);
+    }
+
+    private static String levels(String segment, String level, String filter) {
+        return "SELECT %slevel, count() FROM (SELECT %1$s%s AS level FROM %s WHERE %s GROUP BY %1$suser_id) WHERE level > 0 GROUP BY %1$slevel"
+                .formatted(segment, level, TABLE, filter);
+    }
+
+    private static String funnelView(List<String> steps, long window, String more) {
+        return "SELECT segment, step, users FROM %s_funnel(steps = %s, window_seconds = %d%s) WHERE users > 0"
+                .formatted(TABLE, Sql.literals(steps), window, more);
+    }
+
+    private static List<String> conditions(List<String> events) {
+        return events.stream().map(event -> "event = " + Sql.literal(event)).toList();
+    }
+
+    /** From the users whose level is exactly a step to those who reached it. */
+    private static List<List<String>> accumulate(List<List<String>> levels) {
+        Map<List<String>, Long> users = new LinkedHashMap<>();
+        for (List<String> row : levels) {
+            for (int step = 1; step <= Integer.parseInt(row.get(row.size() - 2)); step++) {
+                users.merge(
+                        List.of(row.size() > 2 ? row.get(0) : "", Integer.toString(step)),
+                        Long.parseLong(row.get(row.size() - 1)),
+                        Long::sum);
+            }
+        }
+        return users.entrySet().stream()
+                .map(step -> List.of(
+                        step.getKey().get(0),
+                        step.getKey().get(1),
+                        step.getValue().toString()))
+                .toList();
+    }
+}

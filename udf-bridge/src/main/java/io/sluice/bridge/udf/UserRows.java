@@ -1,0 +1,54 @@
+package io.sluice.bridge.udf;
+
+import io.sluice.analysis.scan.Analysis;
+import io.sluice.analysis.scan.Bits;
+import io.sluice.analysis.scan.Keys;
+import io.sluice.analysis.scan.Rows;
+import io.sluice.analysis.scan.Scan;
+import io.sluice.analysis.scan.Timeline;
+import io.sluice.analysis.scan.Totals;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/** One user's events, in the order of their times. */
+record UserRows(Timeline timeline, long[] kept, IntFunction<long[]> conditions, Keys keys) implements Rows {
+    /** The events' positions in order; the comparator breaks ties. */
+    static int[] order(long[] ticks, Comparator<Integer> ties) {
+        return IntStream.range(0, ticks.length)
+                .boxed()
+                .sorted(Comparator.<Integer>comparingLong(event -> ticks[event]).thenComparing(ties))
+                .mapToInt(event -> event)
+                .toArray();
+    }
+
+    static Totals scan(
+            Analysis analysis,
+            long[] ticks,
+            int[] order,
+            IntFunction<IntPredicate> meets,
+            Keys keys,
+            IntFunction<List<String>> labels) {
+        int rows = order.length;
+        Timeline timeline = Timeline.of(
+                Arrays.stream(order).mapToLong(event -> ticks[event]).toArray(), Bits.of(rows, row -> row == rows - 1));
+        Scan scan = analysis.newScan();
+        scan.add(new UserRows(
+                timeline,
+                Bits.all(rows),
+                condition -> {
+                    IntPredicate test = meets.apply(condition);
+                    return Bits.of(rows, row -> test.test(order[row]));
+                },
+                keys));
+        return scan.totals(labels);
+    }
+
+    @Override
+    public long[] meeting(int condition) {
+        return conditions.apply(condition);
+    }
+}
