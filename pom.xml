@@ -35,15 +35,19 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.release>25</maven.compiler.release>
+    <!-- For what runs inside the JVMs of Spark and of databases, which are often older. -->
+    <hosted.release>17</hosted.release>
     <!-- Jackson, LZ4 and ZSTD are versioned per module, so that Spark's own copies are not overridden. -->
-    <jackson.version>2.23.0</jackson.version>
+    <jackson.version>2.23.1</jackson.version>
     <!-- Two test JVMs side by side: much of a test is waiting for a node. -->
     <forkCount>2</forkCount>
+    <argLine>--enable-native-access=ALL-UNNAMED</argLine>
     <sluice.strict>true</sluice.strict>
+    <hadoop.version>3.5.0</hadoop.version>
     <slf4j.version>2.0.20</slf4j.version>
     <spark3.version>3.5.10</spark3.version>
-    <spark4.version>4.1.4</spark4.version>
+    <spark4.version>4.3.0</spark4.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF -Xep:MissingSummary:OFF</errorprone.options>
   </properties>
 
@@ -104,12 +108,12 @@
       <dependency>
         <groupId>org.eclipse.jetty</groupId>
         <artifactId>jetty-server</artifactId>
-        <version>12.1.15</version>
+        <version>12.1.16</version>
       </dependency>
       <dependency>
         <groupId>io.micrometer</groupId>
         <artifactId>micrometer-registry-prometheus</artifactId>
-        <version>1.18.0</version>
+        <version>1.18.1</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>
@@ -161,7 +165,7 @@
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
-          <version>3.5.6</version>
+          <version>3.7.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -181,10 +185,34 @@
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
-          <version>3.5.6</version>
+          <version>3.7.0</version>
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.7.0</version>
+        <inherited>false</inherited>
+        <executions>
+          <execution>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion>
+                  <version>25</version>
+                </requireJavaVersion>
+                <requireMavenVersion>
+                  <version>3.10</version>
+                </requireMavenVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -211,7 +239,7 @@
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
-                  <version>2.42.0</version>
+                  <version>2.53.0</version>
                 </path>
                 <path>
                   <groupId>com.uber.nullaway</groupId>
@@ -243,7 +271,7 @@
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>
-            <version>3.11.0</version>
+            <version>3.12.0</version>
             <configuration>
               <java>
                 <includes>

@@ -12,6 +12,10 @@
   <artifactId>sluice-spark</artifactId>
   <description>The Spark sink and the spark-submit job, in one shaded jar</description>
 
+  <properties>
+    <maven.compiler.release>${hosted.release}</maven.compiler.release>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>
@@ -20,7 +24,7 @@
     <dependency>
       <groupId>de.siegmar</groupId>
       <artifactId>fastcsv</artifactId>
-      <version>4.4.0</version>
+      <version>4.4.1</version>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>

@@ -11,4 +11,8 @@
   </parent>
   <artifactId>sluice-analysis</artifactId>
   <description>The per-user scans and their arguments</description>
+
+  <properties>
+    <maven.compiler.release>${hosted.release}</maven.compiler.release>
+  </properties>
 </project>

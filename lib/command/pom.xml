@@ -12,6 +12,10 @@
   <artifactId>sluice-command</artifactId>
   <description>What the sluice command and the spark-submit job share</description>
 
+  <properties>
+    <maven.compiler.release>${hosted.release}</maven.compiler.release>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>

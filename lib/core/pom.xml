@@ -12,6 +12,10 @@
   <artifactId>sluice-core</artifactId>
   <description>ClickHouse access, column vectors, the part writer and the commit protocol</description>
 
+  <properties>
+    <maven.compiler.release>${hosted.release}</maven.compiler.release>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.squareup.okhttp3</groupId>
@@ -25,12 +29,12 @@
     <dependency>
       <groupId>at.yawk.lz4</groupId>
       <artifactId>lz4-java</artifactId>
-      <version>1.14.1</version>
+      <version>1.17.1</version>
     </dependency>
     <dependency>
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>
-      <version>1.5.7-28</version>
+      <version>1.6.0-3</version>
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>

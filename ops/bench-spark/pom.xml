@@ -12,6 +12,10 @@
   <artifactId>sluice-bench-spark</artifactId>
   <description>The Spark jobs that `sluice bench load` times beside the loader</description>
 
+  <properties>
+    <maven.compiler.release>${hosted.release}</maven.compiler.release>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.clickhouse</groupId>

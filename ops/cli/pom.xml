@@ -69,7 +69,7 @@
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>
-      <artifactId>sluice-spark3-runtime</artifactId>
+      <artifactId>sluice-spark4-runtime</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <exclusions>
@@ -132,26 +132,26 @@
         <dependency>
           <groupId>org.apache.kafka</groupId>
           <artifactId>kafka_2.13</artifactId>
-          <version>3.9.1</version>
+          <version>4.4.0</version>
           <scope>test</scope>
         </dependency>
         <dependency>
           <groupId>org.apache.hadoop</groupId>
           <artifactId>hadoop-client-minicluster</artifactId>
-          <version>3.4.1</version>
+          <version>${hadoop.version}</version>
           <scope>test</scope>
         </dependency>
         <dependency>
           <groupId>org.apache.hadoop</groupId>
           <artifactId>hadoop-client-api</artifactId>
-          <version>3.4.1</version>
+          <version>${hadoop.version}</version>
           <scope>test</scope>
         </dependency>
         <!-- The mini-cluster's own code refers to it. -->
         <dependency>
           <groupId>org.mockito</groupId>
           <artifactId>mockito-core</artifactId>
-          <version>4.11.0</version>
+          <version>5.24.0</version>
           <scope>test</scope>
         </dependency>
       </dependencies>
@@ -196,17 +196,17 @@
                     <artifactItem>
                       <groupId>org.apache.kafka</groupId>
                       <artifactId>kafka-clients</artifactId>
-                      <version>3.9.1</version>
+                      <version>4.4.0</version>
                     </artifactItem>
                     <artifactItem>
                       <groupId>org.apache.commons</groupId>
                       <artifactId>commons-pool2</artifactId>
-                      <version>2.11.1</version>
+                      <version>2.13.1</version>
                     </artifactItem>
                     <artifactItem>
                       <groupId>org.apache.iceberg</groupId>
                       <artifactId>iceberg-spark-runtime-3.5_2.12</artifactId>
-                      <version>1.9.2</version>
+                      <version>1.12.0</version>
                     </artifactItem>
                   </artifactItems>
                 </configuration>

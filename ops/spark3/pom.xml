@@ -11,13 +11,26 @@
   </parent>
   <artifactId>sluice-spark3-runtime</artifactId>
   <packaging>pom</packaging>
-  <description>Collects the Spark 3.5 that `sluice load` runs</description>
+  <description>Collects the oldest Spark that the jar supports, for the tests</description>
 
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.12</artifactId>
       <version>${spark3.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- The Hadoop client that Spark 3.5 comes with cannot start on Java 25. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-api</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-runtime</artifactId>
+      <version>${hadoop.version}</version>
       <scope>runtime</scope>
     </dependency>
   </dependencies>

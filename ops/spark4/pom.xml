@@ -11,7 +11,7 @@
   </parent>
   <artifactId>sluice-spark4-runtime</artifactId>
   <packaging>pom</packaging>
-  <description>Collects a Spark 4 for the tests</description>
+  <description>Collects the Spark that `sluice load` runs</description>
 
   <dependencies>
     <dependency>

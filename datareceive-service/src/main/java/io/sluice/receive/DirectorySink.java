@@ -1,6 +1,5 @@
 package io.sluice.receive;
 
-import com.sun.nio.file.ExtendedOpenOption;
 import io.sluice.core.SluiceException;
 import io.sluice.core.bytes.Digest;
 import io.sluice.core.client.HttpException;
@@ -13,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
@@ -123,7 +123,7 @@ final class DirectorySink implements PartSink, Closeable {
 
     /** A direct write is of whole pages, so a file's last one is padded, and cut off again. */
     private FileChannel flush() throws IOException {
-        FileChannel file = open != null ? open : create(files.get(files.size() - 1));
+        FileChannel file = open != null ? open : create(files.getLast());
         open = file;
         if (direct) {
             buffer.put(new byte[-buffer.position() & (ALIGNMENT - 1)]);
@@ -136,11 +136,21 @@ final class DirectorySink implements PartSink, Closeable {
         return file;
     }
 
+    /** The JDK's only way to ask for O_DIRECT. It is exported, but naming it draws a warning that nothing can suppress. */
+    private static OpenOption directOption() throws IOException {
+        try {
+            return (OpenOption) Class.forName("com.sun.nio.file.ExtendedOpenOption")
+                    .getField("DIRECT")
+                    .get(null);
+        } catch (ReflectiveOperationException e) {
+            throw new IOException("this JVM cannot write past the page cache", e);
+        }
+    }
+
     private FileChannel create(Path file) throws IOException {
         direct = directAllowed && buffer.position() >= MIN_DIRECT_BYTES;
         return direct
-                ? FileChannel.open(
-                        file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE, ExtendedOpenOption.DIRECT)
+                ? FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE, directOption())
                 : FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     }
 }

@@ -49,7 +49,7 @@ final class PartsLoad extends NodeLoad {
     }
 
     void begin() {
-        var unused = unchangedFlow();
+        var _ = unchangedFlow();
         uploads.checkWritable();
         if (!records.first(Binding.RECORD, binding, Binding.class).equals(binding)) {
             throw new HttpException(HttpException.UNAVAILABLE, "the run was begun twice at once");

@@ -165,7 +165,7 @@ class CommitProtocolTest {
         loader.patience(Duration.ofSeconds(20));
         Parallel.forEach(
                 List.of(1, 2),
-                unused -> assertThat(loader.loads()
+                _ -> assertThat(loader.loads()
                                 .resume("day", Doubt.UNKNOWN)
                                 .decision()
                                 .rows())

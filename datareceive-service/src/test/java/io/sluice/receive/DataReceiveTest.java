@@ -97,7 +97,7 @@ class DataReceiveTest {
         String halfway = staging.name(own.get(1).upload());
         Files.move(detached().resolve(halfway), detached().resolve("attaching_" + halfway));
 
-        Parallel.forEach(List.of(1, 2, 3), unused -> run.committer().settle());
+        Parallel.forEach(List.of(1, 2, 3), _ -> run.committer().settle());
 
         assertLoaded(1000);
     }

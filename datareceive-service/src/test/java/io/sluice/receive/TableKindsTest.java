@@ -224,10 +224,10 @@ class TableKindsTest {
     void theLaterOfTwoRowsOrLoadsWinsInAReplacingTable() {
         TableName table =
                 pair("", "ReplacingMergeTree PARTITION BY k % 60 ORDER BY k").loaded();
-        String rows =
-                "SELECT toInt32(number %% 120) AS k, number + %d AS n FROM numbers(12000) SETTINGS max_block_size = 500";
         for (int offset : new int[] {100_000, 0}) {
-            receivers.load(table, rows.formatted(offset), route, 1 << 16);
+            String rows = "SELECT toInt32(number % 120) AS k, number + " + offset
+                    + " AS n FROM numbers(12000) SETTINGS max_block_size = 500";
+            receivers.load(table, rows, route, 1 << 16);
             assertThat(cluster.entry().value("SELECT (count(), min(n)) FROM " + table + " FINAL"))
                     .isEqualTo("(120," + (11_880 + offset) + ")");
         }

@@ -129,8 +129,7 @@ final class LocalShard {
                 .dictionaries()
                 .forEach(name -> reader.query("DESCRIBE dictionary(" + Sql.literal(name) + ")"));
         return table(request).read(request.source(), () -> {}, store -> {
-            var unused =
-                    new QueryPlanner(store, evaluator, zones, request.views()).tenantFilter(); // refuses a wrong one
+            var _ = new QueryPlanner(store, evaluator, zones, request.views()).tenantFilter(); // refuses a wrong one
             return status(request, store, request.source().exchanges());
         });
     }
@@ -198,7 +197,7 @@ final class LocalShard {
                             + " are on several shards, so the sidecar must read " + node.httpUrl()
                             + ", and would send its password in clear; use https, or give it --allow-cleartext");
                 });
-        return tables.compute(source.dataset().table(), (unused, held) -> {
+        return tables.compute(source.dataset().table(), (_, held) -> {
             if (held != null
                     && held.source().exchanges()
                     && !source.exchanges()

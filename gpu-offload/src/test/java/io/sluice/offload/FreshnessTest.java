@@ -170,7 +170,7 @@ class FreshnessTest {
                         .isEqualTo(IntStream.range(0, users.size())
                                 .mapToObj(i -> users.get(0) + i)
                                 .toList());
-                assertThat(users.get(users.size() - 1)).isGreaterThanOrEqualTo(known);
+                assertThat(users.getLast()).isGreaterThanOrEqualTo(known);
             }
         });
         Parallel.await(writer);

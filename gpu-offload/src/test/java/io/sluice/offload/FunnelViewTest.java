@@ -125,7 +125,7 @@ class FunnelViewTest {
             entry.execute("INSERT INTO %s SELECT * FROM %s ORDER BY cityHash64(page, price, user)%s"
                     .formatted(table, shared, limit.isEmpty() ? " LIMIT 25 BY user" : limit));
             tables.add(new TableName(table.database(), name));
-            new Datasets(entry).add(Sidecars.definition(tables.get(tables.size() - 1)));
+            new Datasets(entry).add(Sidecars.definition(tables.getLast()));
         }
         for (int round = 0; round < 64; round++) {
             Random random = new Random(1000L * node + round + name.length() * 7919L);

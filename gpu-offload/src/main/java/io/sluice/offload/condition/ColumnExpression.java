@@ -67,7 +67,7 @@ public record ColumnExpression(Store store, ConditionEvaluator evaluator, RowFil
                 String label = labels.isNull(i)
                         ? Totals.Key.NULL
                         : new String(bytes.data().array(), bytes.start(i), bytes.end(i) - bytes.start(i), ISO_8859_1);
-                groups[results.codes[i]] = numbers.computeIfAbsent(label, unused -> numbers.size());
+                groups[results.codes[i]] = numbers.computeIfAbsent(label, _ -> numbers.size());
             }
             return new Labels(groups, List.copyOf(numbers.keySet()));
         });

@@ -17,10 +17,10 @@ sealed interface Condition {
     record Leaf(String sql, Set<Integer> columns, boolean timeBound) implements Condition {}
 
     default Stream<Leaf> leaves() {
-        if (this instanceof Leaf leaf) {
-            return Stream.of(leaf);
-        }
-        return (this instanceof All all ? all.parts() : ((Any) this).parts())
-                .stream().flatMap(Condition::leaves);
+        return switch (this) {
+            case Leaf leaf -> Stream.of(leaf);
+            case All(var parts) -> parts.stream().flatMap(Condition::leaves);
+            case Any(var parts) -> parts.stream().flatMap(Condition::leaves);
+        };
     }
 }

@@ -92,7 +92,7 @@ public final class ConditionCompiler {
                         .find(key(leaf), RowFilter.class)
                         .ifPresentOrElse(
                                 known -> filters.put(leaf, known),
-                                () -> groups.computeIfAbsent(group(leaf), unused -> new ArrayList<>())
+                                () -> groups.computeIfAbsent(group(leaf), _ -> new ArrayList<>())
                                         .add(leaf)));
         Parallel.forEach(List.copyOf(groups.entrySet()), group -> {
             List<RowFilter> made = evaluate(group.getKey(), group.getValue());
@@ -162,15 +162,15 @@ public final class ConditionCompiler {
     }
 
     private static RowFilter assemble(Condition condition, Map<Leaf, RowFilter> filters) {
-        if (condition instanceof Leaf leaf) {
-            return requireNonNull(filters.get(leaf));
-        }
-        if (condition instanceof Condition.All all) {
-            return RowFilter.allOf(
-                    all.parts().stream().map(part -> assemble(part, filters)).toList());
-        }
-        return new RowFilter.Any(((Condition.Any) condition)
-                .parts().stream().map(part -> assemble(part, filters)).toList());
+        return switch (condition) {
+            case Leaf leaf -> requireNonNull(filters.get(leaf));
+            case Condition.All(var parts) ->
+                RowFilter.allOf(
+                        parts.stream().map(part -> assemble(part, filters)).toList());
+            case Condition.Any(var parts) ->
+                new RowFilter.Any(
+                        parts.stream().map(part -> assemble(part, filters)).toList());
+        };
     }
 
     private RowFilter overRows(Leaf leaf) {

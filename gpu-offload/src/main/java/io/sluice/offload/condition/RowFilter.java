@@ -24,9 +24,7 @@ public interface RowFilter {
         conditions.stream()
                 .flatMap(part -> part instanceof All ? part.parts().stream() : Stream.of(part))
                 .forEach(part -> {
-                    if (part instanceof Times next
-                            && !parts.isEmpty()
-                            && parts.get(parts.size() - 1) instanceof Times last) {
+                    if (part instanceof Times next && !parts.isEmpty() && parts.getLast() instanceof Times last) {
                         parts.set(parts.size() - 1, new Times(last.span().intersect(next.span())));
                     } else {
                         parts.add(part);

@@ -15,17 +15,6 @@ import java.util.stream.IntStream;
 
 /** The engine's own rules for each time zone, which may be newer than the JVM's. */
 public final class Zones {
-    /** The offset on the first day of 1900, and then each minute up to 2300 at which it changes. */
-    private static final String CHANGES = """
-            WITH
-                t -> toDateTime64(t, 0, %s) AS _at,
-                t -> toInt64(toDate32(_at(t))) * 86400 + toHour(_at(t)) * 3600 + toMinute(_at(t)) * 60 + toSecond(_at(t)) - t AS _offset
-            SELECT second, _offset(second)
-            FROM (SELECT toInt64(number) * 86400 - 2208816000 AS day, number = 0 AS first FROM numbers(146000) WHERE first OR _offset(day) != _offset(day + 86400))
-            ARRAY JOIN arrayMap(minute -> day + 60 * minute, range(1, 1441)) AS second
-            WHERE (first AND second = day + 60) OR _offset(second - 60) != _offset(second)
-            ORDER BY second""";
-
     private final ClickHouse node;
     private final Map<String, ZoneRules> known = new ConcurrentHashMap<>();
 
@@ -37,8 +26,17 @@ public final class Zones {
         return known.computeIfAbsent(zone, this::ask);
     }
 
+    /** Asks for the offset on the first day of 1900, and then each minute up to 2300 at which it changes. */
     private ZoneRules ask(String zone) {
-        List<ResultRow> changes = node.query(CHANGES.formatted(Sql.literal(zone)));
+        List<ResultRow> changes = node.query("""
+            WITH
+                t -> toDateTime64(t, 0, %s) AS _at,
+                t -> toInt64(toDate32(_at(t))) * 86400 + toHour(_at(t)) * 3600 + toMinute(_at(t)) * 60 + toSecond(_at(t)) - t AS _offset
+            SELECT second, _offset(second)
+            FROM (SELECT toInt64(number) * 86400 - 2208816000 AS day, number = 0 AS first FROM numbers(146000) WHERE first OR _offset(day) != _offset(day + 86400))
+            ARRAY JOIN arrayMap(minute -> day + 60 * minute, range(1, 1441)) AS second
+            WHERE (first AND second = day + 60) OR _offset(second - 60) != _offset(second)
+            ORDER BY second""".formatted(Sql.literal(zone)));
         IntFunction<ZoneOffset> offset =
                 i -> ZoneOffset.ofTotalSeconds(Integer.parseInt(changes.get(i).text(1)));
         List<ZoneOffsetTransition> transitions = IntStream.range(1, changes.size())

@@ -86,7 +86,7 @@ public final class Device implements AutoCloseable {
     }
 
     Kernel kernel(String name) {
-        return kernels.computeIfAbsent(name, unused -> {
+        return kernels.computeIfAbsent(name, _ -> {
             CUfunction function = new CUfunction();
             cuModuleGetFunction(function, module, name);
             int[] blocks = new int[1];

@@ -200,7 +200,7 @@ public final class Dispatcher implements Engine, AutoCloseable {
                     cause.getMessage(),
                     settings.pause.toSeconds());
             closeBroken(device);
-            var unused = background.schedule(this::tryToOpen, settings.pause.toMillis(), TimeUnit.MILLISECONDS);
+            var _ = background.schedule(this::tryToOpen, settings.pause.toMillis(), TimeUnit.MILLISECONDS);
         }
     }
 

@@ -204,7 +204,7 @@ final class GpuEngine implements AutoCloseable {
                 pieces.add(new ArrayList<>());
                 room = pieceBytes;
             }
-            pieces.get(pieces.size() - 1).add(segment);
+            pieces.getLast().add(segment);
             room -= bytes;
         }
         return pieces;

@@ -56,15 +56,12 @@ record Job(
         }
         Program program =
                 new Program(conditions, keys.stream().map(Dimension::column).toList());
-        if (plan.analysis() instanceof Funnel funnel) {
-            return funnel(plan, funnel, program);
-        }
-        if (plan.analysis() instanceof Retention retention) {
-            return retention(plan, retention, program);
-        }
-        return plan.analysis() instanceof Paths paths
-                ? paths(plan, paths, program)
-                : trend(plan, (Trend) plan.analysis(), program);
+        return switch (plan.analysis()) {
+            case Funnel funnel -> funnel(plan, funnel, program);
+            case Retention retention -> retention(plan, retention, program);
+            case Paths paths -> paths(plan, paths, program);
+            case Trend trend -> trend(plan, trend, program);
+        };
     }
 
     List<Integer> columns() {

@@ -1,5 +1,6 @@
 package io.sluice.offload.gpu;
 
+import io.sluice.analysis.scan.Span;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.bytes.Bytes;
 import io.sluice.offload.condition.RowFilter;
@@ -72,12 +73,12 @@ final class Program {
     }
 
     private static boolean canRun(RowFilter condition, int open) {
-        int inside = open + (condition instanceof RowFilter.Any ? 1 : 0);
-        return condition instanceof RowFilter.Codes
-                || condition instanceof RowFilter.Times
-                || ((condition instanceof RowFilter.All || condition instanceof RowFilter.Any)
-                        && inside <= MAX_OPEN
-                        && condition.parts().stream().allMatch(part -> canRun(part, inside)));
+        return switch (condition) {
+            case RowFilter.Codes _, RowFilter.Times _ -> true;
+            case RowFilter.All(var parts) -> parts.stream().allMatch(part -> canRun(part, open));
+            case RowFilter.Any(var parts) -> open < MAX_OPEN && parts.stream().allMatch(part -> canRun(part, open + 1));
+            default -> false;
+        };
     }
 
     private static Stream<Integer> columns(RowFilter condition) {
@@ -87,22 +88,22 @@ final class Program {
     }
 
     private void emit(RowFilter condition, Map<Integer, byte[]> truths) {
-        if (condition instanceof RowFilter.Codes codes) {
-            int[] few = codes.few();
-            emit(Operation.CODES, columns.indexOf(codes.column()));
-            truths.put(size(), codes.accepted());
-            append(LongStream.of(0, codes.negated() ? 1 : 0, few == null ? -1 : few.length));
-            append(few == null ? LongStream.empty() : Arrays.stream(few).asLongStream());
-        } else if (condition instanceof RowFilter.Times times) {
-            emit(Operation.TIMES, times.span().since(), times.span().until());
-        } else if (condition instanceof RowFilter.Any) {
-            for (int i = 0; i < condition.parts().size(); i++) {
-                emit(i == 0 ? Operation.OPEN : Operation.OR);
-                emit(condition.parts().get(i), truths);
+        switch (condition) {
+            case RowFilter.Codes(int column, byte[] accepted, var few, boolean negated) -> {
+                emit(Operation.CODES, columns.indexOf(column));
+                truths.put(size(), accepted);
+                append(LongStream.of(0, negated ? 1 : 0, few == null ? -1 : few.length));
+                append(few == null ? LongStream.empty() : Arrays.stream(few).asLongStream());
             }
-            emit(Operation.CLOSE);
-        } else {
-            condition.parts().forEach(part -> emit(part, truths));
+            case RowFilter.Times(Span span) -> emit(Operation.TIMES, span.since(), span.until());
+            case RowFilter.Any(var parts) -> {
+                for (int i = 0; i < parts.size(); i++) {
+                    emit(i == 0 ? Operation.OPEN : Operation.OR);
+                    emit(parts.get(i), truths);
+                }
+                emit(Operation.CLOSE);
+            }
+            default -> condition.parts().forEach(part -> emit(part, truths));
         }
     }
 

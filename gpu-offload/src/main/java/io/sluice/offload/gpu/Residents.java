@@ -37,6 +37,11 @@ final class Residents implements AutoCloseable {
     private static final class Copy {
         final Map<Integer, DeviceMemory> images = new HashMap<>();
         long @Nullable [] alive;
+
+        @SuppressWarnings("ReferenceEquality") // a bitmap never changes
+        boolean isOf(Segment version) {
+            return alive == version.alive();
+        }
     }
 
     Residents(long budget) {
@@ -62,8 +67,8 @@ final class Residents implements AutoCloseable {
         spare.clear();
         Set<Copy> pinned = new LinkedHashSet<>();
         for (Segment segment : segments) {
-            Copy copy = copies.computeIfAbsent(segment.timeline(), unused -> new Copy());
-            if (copy.alive != segment.alive()) {
+            Copy copy = copies.computeIfAbsent(segment.timeline(), _ -> new Copy());
+            if (!copy.isOf(segment)) {
                 Optional.ofNullable(copy.images.remove(Image.ALIVE)).ifPresent(this::free);
                 copy.alive = segment.alive();
             }
@@ -77,9 +82,7 @@ final class Residents implements AutoCloseable {
     @Nullable
     DeviceMemory find(Image image) {
         Copy copy = copies.get(image.segment().timeline());
-        return copy == null
-                        || (image.column() == Image.ALIVE
-                                && copy.alive != image.segment().alive())
+        return copy == null || (image.column() == Image.ALIVE && !copy.isOf(image.segment()))
                 ? null
                 : copy.images.get(image.column());
     }

@@ -98,7 +98,7 @@ final class Difference {
     private Holding receiving(String unit) {
         return received.computeIfAbsent(
                 unit,
-                unused -> new Holding(
+                _ -> new Holding(
                         holdings.containsKey(unit)
                                 ? holdings.get(unit).origin
                                 : store.origins().create()));
@@ -187,7 +187,7 @@ final class Difference {
                 }
                 case MISPLACED -> throw new Source.Scattered();
                 case SAME ->
-                    same.computeIfAbsent(units.keys().getString(unit), unused -> new BitSet())
+                    same.computeIfAbsent(units.keys().getString(unit), _ -> new BitSet())
                             .set(bucket);
                 default -> parts.add(units.keys().getString(unit));
             }

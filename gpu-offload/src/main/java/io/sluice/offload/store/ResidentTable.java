@@ -66,7 +66,7 @@ public final class ResidentTable {
         while (true) {
             CompletableFuture<Boolean> refreshed = Parallel.start(() -> refresh(source));
             CountDownLatch ended = new CountDownLatch(1);
-            var unused = refreshed.whenComplete((done, failure) -> ended.countDown());
+            var _ = refreshed.whenComplete((done, failure) -> ended.countDown());
             Waiting.until(millis -> ended.await(millis, TimeUnit.MILLISECONDS), checkpoint);
             Parallel.await(refreshed);
             Optional<T> result = peek(checkpoint, query);

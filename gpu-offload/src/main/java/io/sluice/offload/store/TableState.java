@@ -72,7 +72,7 @@ record TableState(ClickHouse node, String definition, Map<String, Part> parts, M
             } else if (row.text(0).equals("table")) {
                 definition = name + row.text(2);
             } else if (name.startsWith("patch-")) {
-                patches.computeIfAbsent(Part.partition(name.split("-", 3)[2]), unused -> new HashSet<>())
+                patches.computeIfAbsent(Part.partition(name.split("-", 3)[2]), _ -> new HashSet<>())
                         .add(name);
             } else {
                 parts.put(name, new Part(name, row.text(2), row.number(3), row.number(4) != 0));

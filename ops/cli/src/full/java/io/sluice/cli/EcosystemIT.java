@@ -110,7 +110,7 @@ class EcosystemIT {
             try (KafkaProducer<String, String> producer = new KafkaProducer<>(
                     Map.of("bootstrap.servers", "127.0.0.1:" + port), new StringSerializer(), new StringSerializer())) {
                 for (int id = 0; id < 20_000; id++) {
-                    var unused = producer.send(new ProducerRecord<>("events", "" + id, "" + id));
+                    var _ = producer.send(new ProducerRecord<>("events", "" + id, "" + id));
                 }
             }
             Supplier<Exit> stream = () -> spark.run(

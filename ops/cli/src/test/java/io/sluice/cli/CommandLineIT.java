@@ -68,7 +68,7 @@ class CommandLineIT {
     void theBenchmarksRunAndCheckTheirResults() {
         assertThat(Exit.sluice(Map.of(), "bench", "query", "--rows=30000", "--queries=2", "--warm-up=1")
                         .succeeded())
-                .contains("four steps", "Every pair of answers was equal");
+                .contains("retention", "Every pair of answers was equal");
         assertThat(Exit.sluice(Map.of(), "bench", "load", "--rows=30000", "--runs=1", "--ways=insert,sluice,client")
                         .succeeded())
                 .contains("Spark + Java client", "the rows of the engine's own");

@@ -29,6 +29,7 @@ record Exit(int status, String output) {
     static Exit sluice(Map<String, String> environment, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 LocalSpark.JAVA,
+                "--enable-native-access=ALL-UNNAMED",
                 "-XX:TieredStopAtLevel=1",
                 "-Dsluice.home=" + LocalSpark.built("."),
                 "-cp",

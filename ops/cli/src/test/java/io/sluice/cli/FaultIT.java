@@ -290,7 +290,7 @@ class FaultIT {
                                 List.of(node.receivePort()))));
         if (spark == null || !spark.isAlive()) {
             spark = new Shell(
-                    "spark3",
+                    "spark4",
                     cluster.entry(),
                     scratch,
                     List.of(

@@ -65,7 +65,7 @@ class ReceiveCommandIT {
                         new Proxy(request -> request.forward(cluster.entry().url()))) {
             SandboxNode node = cluster.sandbox().node(1);
             cluster.sandbox()
-                    .start(unused -> Map.of(
+                    .start(_ -> Map.of(
                             Services.RECEIVE,
                             new Program(
                                     Main.class.getName(),

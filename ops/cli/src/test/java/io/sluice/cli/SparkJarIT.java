@@ -205,7 +205,7 @@ class SparkJarIT {
     @ParameterizedTest
     @EnumSource(value = Shape.class, mode = EnumSource.Mode.EXCLUDE, names = "EVENTS")
     void eachShapeLoadsAsItWouldBeInserted(Shape shape) throws IOException {
-        assumeTrue(runtime.equals("spark3") || shape == Shape.LEDGER);
+        assumeTrue(runtime.equals("spark4") || shape == Shape.LEDGER);
         Workload loaded = new Workload(cluster.sandbox(), "loaded", shape, 12_000, 1);
         Workload inserted = new Workload(cluster.sandbox(), "inserted", shape, 12_000, 1);
         List.of(loaded, inserted).forEach(Workload::createTable);
@@ -284,7 +284,7 @@ class SparkJarIT {
         a.jsonl | {"id": 1};{"id": 1, "x": 2} | line 2: the input has the column 'x'
         """)
     void aMalformedRowIsAnErrorWithItsPlace(String name, String lines, String message) throws IOException {
-        assumeTrue(runtime.equals("spark3"));
+        assumeTrue(runtime.equals("spark4"));
         assertThat(spark.load(plainTable(), Files.writeString(files.resolve(name), lines.replace(';', '\n')))
                         .failed())
                 .contains(message, "nothing was loaded");

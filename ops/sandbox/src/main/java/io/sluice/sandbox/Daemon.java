@@ -62,6 +62,7 @@ public final class Daemon {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.add(mark());
+        command.add("--enable-native-access=ALL-UNNAMED");
         command.addAll(program.jvmOptions());
         command.addAll(List.of(DaemonMain.class.getName(), Long.toString(ownerPid), program.mainClass()));
         command.addAll(program.arguments());

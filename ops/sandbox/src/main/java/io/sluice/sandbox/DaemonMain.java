@@ -14,7 +14,7 @@ public final class DaemonMain {
         NativeLibrary.getProcess().getFunction("setsid").invokeInt(new Object[0]);
         long owner = Long.parseLong(args[0]);
         if (owner != 0) {
-            var unused = ProcessHandle.of(owner)
+            var _ = ProcessHandle.of(owner)
                     .orElseThrow()
                     .onExit()
                     .thenRun(() -> Runtime.getRuntime().halt(1));

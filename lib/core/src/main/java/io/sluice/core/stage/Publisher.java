@@ -131,11 +131,8 @@ final class Publisher {
         String uncovered = """
             WITH own AS (SELECT active, rows, min_block_number AS first, max_block_number AS last FROM system.parts WHERE partition_id = %s AND %s)
             SELECT count() FROM own WHERE NOT active AND rows > 0 AND last <= %d
-                AND NOT arrayExists(cover -> cover.1 <= first AND cover.2 >= last, (SELECT groupArray((first, last)) FROM own WHERE rows = 0 OR active))""";
-        if (!output.target().replicated()
-                && !node.value(uncovered.formatted(
-                                Sql.literal(partition), target.matches("table"), arrival.lastBlock(partition)))
-                        .equals("0")) {
+                AND NOT arrayExists(cover -> cover.1 <= first AND cover.2 >= last, (SELECT groupArray((first, last)) FROM own WHERE rows = 0 OR active))""".formatted(Sql.literal(partition), target.matches("table"), arrival.lastBlock(partition));
+        if (!output.target().replicated() && !node.value(uncovered).equals("0")) {
             throw new HttpException(
                     HttpException.BUSY,
                     "the node has yet to delete the old parts of partition " + partition + " of " + target

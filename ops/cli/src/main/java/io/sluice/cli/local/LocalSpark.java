@@ -29,7 +29,7 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     private static final int FEW_CORES = 4;
-    private static final int NEWEST_JAVA = 21;
+
     private static final List<String> OPENED = List.of(
             "java.lang",
             "java.lang.invoke",
@@ -43,7 +43,6 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
             "jdk.internal.ref",
             "sun.nio.ch",
             "sun.nio.cs",
-            "sun.security.action",
             "sun.util.calendar");
 
     /** A file that the build made. */
@@ -53,15 +52,12 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
                 .normalize();
     }
 
-    /** The Spark 3.5 that comes with Sluice, with the options in {@code SLUICE_SPARK_OPTS}. */
+    /** The Spark that comes with Sluice, with the options in {@code SLUICE_SPARK_OPTS}. */
     public static LocalSpark bundled() {
-        if (Runtime.version().feature() > NEWEST_JAVA) {
-            throw new SluiceException("Spark 3.5 does not run on Java "
-                    + Runtime.version().feature() + "; set JAVA_HOME to a JDK 17 or 21");
-        }
+
         String own = System.getenv().getOrDefault("SLUICE_SPARK_OPTS", "");
         return new LocalSpark(
-                built("ops/spark3/target/jars"),
+                built("ops/spark4/target/jars"),
                 List.of(),
                 Arrays.stream(own.split("\\s+"))
                         .filter(option -> !option.isEmpty())
@@ -106,7 +102,7 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
 
     public ProcessBuilder command(ClickHouse entry, String mainClass, List<String> arguments) {
         List<String> command = new ArrayList<>();
-        command.add(JAVA);
+        command.addAll(List.of(JAVA, "--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"));
         OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
 
         // On few cores one collector thread is enough, and that collector need not copy a large array at all.

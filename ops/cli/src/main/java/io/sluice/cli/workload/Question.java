@@ -158,7 +158,7 @@ public record Question(String engineSql, String viewSql, UnaryOperator<List<List
             for (int step = 1; step <= Integer.parseInt(row.get(row.size() - 2)); step++) {
                 users.merge(
                         List.of(row.size() > 2 ? row.get(0) : "", Integer.toString(step)),
-                        Long.parseLong(row.get(row.size() - 1)),
+                        Long.parseLong(row.getLast()),
                         Long::sum);
             }
         }
