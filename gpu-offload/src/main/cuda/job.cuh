@@ -31,7 +31,10 @@ struct Buckets {
 
     DEVICE int of(i64 tick) const {
         int bucket = (int)slots[(tick - first) >> shift];
-        return bucket + (tick >= starts[bucket + 1]);
+        while (tick >= starts[bucket + 1]) {
+            bucket++;
+        }
+        return bucket;
     }
 };
 

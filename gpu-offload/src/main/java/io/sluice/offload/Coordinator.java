@@ -112,7 +112,12 @@ final class Coordinator {
                         id, request.operation(), node.identity(), source, request.views(), request.view(), arguments);
                 return node.identity().equals(layout.ownNode())
                         ? local.answer(share)
-                        : post(node, ShardRequest.PATH, share, ShardRequest.Answer.class);
+                        : post(
+                                node,
+                                ShardRequest.PATH,
+                                share,
+                                ShardRequest.Answer.class,
+                                request.operation() == BridgeRequest.Operation.ANALYSE);
             };
             if (request.operation() == BridgeRequest.Operation.ANALYSE) {
                 calls.add(() -> Failover.ask(replicas, layout.ownNode(), call));
@@ -162,15 +167,16 @@ final class Coordinator {
                 layout.topology().nodes().stream()
                         .filter(node -> !node.identity().equals(layout.ownNode()))
                         .toList(),
-                node -> post(node, ShardRequest.CANCEL_PATH, id, String.class));
+                node -> post(node, ShardRequest.CANCEL_PATH, id, String.class, true));
     }
 
-    private <T> T post(Node node, List<String> path, Object message, Class<T> reply) {
+    /** @param brief whether to use a pooled connection, which waits ten minutes at most; a load may take longer */
+    private <T> T post(Node node, List<String> path, Object message, Class<T> reply, boolean brief) {
         Request request = new Request.Builder()
                 .url(node.offloadUrl() + "/" + String.join("/", path))
                 .header(BridgeRequest.SECRET_HEADER, secret)
                 .post(RequestBody.create(Json.write(message), Http.TEXT))
                 .build();
-        return Http.callService(request, "the sidecar at " + node.offloadUrl(), true, reply);
+        return Http.callService(request, "the sidecar at " + node.offloadUrl(), brief, reply);
     }
 }

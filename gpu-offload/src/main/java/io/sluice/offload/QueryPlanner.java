@@ -12,6 +12,7 @@ import io.sluice.offload.condition.ColumnExpression;
 import io.sluice.offload.condition.ConditionCompiler;
 import io.sluice.offload.condition.ConditionEvaluator;
 import io.sluice.offload.condition.RowFilter;
+import io.sluice.offload.condition.Visible;
 import io.sluice.offload.condition.Zones;
 import io.sluice.offload.engine.Dimension;
 import io.sluice.offload.engine.Grouping;
@@ -28,15 +29,18 @@ record QueryPlanner(Store store, ConditionEvaluator evaluator, Zones zones, View
         Query query = view.query(
                 arguments, new Calendar(zones.rules(zone), store.timeType().scale()));
         ConditionEvaluator own = evaluator.with(zone, views.dataset().dictionaries());
-        List<RowFilter> compiled = new ConditionCompiler(store, own, zones)
+        List<RowFilter> tenant = tenantFilter();
+        Visible visible =
+                tenant.isEmpty() ? Visible.all(store) : Visible.under(store, tenant.getFirst(), views.filter());
+        List<RowFilter> compiled = new ConditionCompiler(visible, own, zones)
                 .compile(Stream.concat(query.conditions().stream(), arguments.list("filter").stream())
                         .toList());
         List<RowFilter> conditions = compiled.subList(0, query.conditions().size());
-        RowFilter filter = RowFilter.allOf(
-                Stream.concat(tenantFilter().stream(), compiled.stream().skip(conditions.size()))
+        RowFilter filter =
+                RowFilter.allOf(Stream.concat(tenant.stream(), compiled.stream().skip(conditions.size()))
                         .toList());
 
-        Function<String, ColumnExpression> expression = sql -> ColumnExpression.of(store, own, filter, sql);
+        Function<String, ColumnExpression> expression = sql -> ColumnExpression.of(visible, own, filter, sql);
         Grouping keys = grouping(keyExpressions(query, arguments).stream().map(expression), ColumnExpression::labels);
         int nodes = 0;
         if (query instanceof PathQuery paths) {
@@ -55,7 +59,9 @@ record QueryPlanner(Store store, ConditionEvaluator evaluator, Zones zones, View
         return views.filter().isBlank()
                 ? List.of()
                 : new ConditionCompiler(
-                                store, evaluator.with("", views.dataset().dictionaries()), zones)
+                                Visible.all(store),
+                                evaluator.with("", views.dataset().dictionaries()),
+                                zones)
                         .compile(List.of(views.filter()));
     }
 

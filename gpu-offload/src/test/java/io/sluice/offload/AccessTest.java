@@ -16,6 +16,7 @@ import io.sluice.core.client.Http;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
 import io.sluice.offload.condition.ConditionEvaluator;
+import io.sluice.offload.gpu.DriverDouble;
 import io.sluice.sandbox.Sandbox;
 import java.net.URI;
 import java.time.Duration;
@@ -74,7 +75,9 @@ class AccessTest {
 
     @Test
     void aTenantSeesOnlyItsRowsAlsoInErrors() {
-        sidecars.entry().execute("INSERT INTO " + table + " (user, os, page) VALUES (7, 'rival', 'their-secret')");
+        sidecars.entry()
+                .execute("INSERT INTO " + table
+                        + " (user, os, page) SELECT number, 'rival', 'their-secret' FROM numbers(30)");
         sidecars.datasets().addTenant(table, "acme", "os = 'ios'");
         sidecars.add(table);
         ClickHouse acme = new ClickHouse(sidecars.entry().url(), new Credentials("acme", "acme"));
@@ -86,6 +89,18 @@ class AccessTest {
                             .formatted(table, argument)))
                     .isNotEmpty();
         }
+        // The second node shows whether the engine threw on a distinct value: the condition then goes over the rows, on
+        // the CPU.
+        for (String guess : List.of("their-secret", "nobody-s")) {
+            assertThat(acme.value("SELECT engine FROM %s_acme_trend(filter = $$throwIf(page = '%s') = 0$$)"
+                            .formatted(table, guess)))
+                    .isEqualTo(DriverDouble.hasDevice() ? "cpu+gpu" : "cpu");
+        }
+        sidecars.entry()
+                .execute("INSERT INTO " + table
+                        + " (user, os, page) SELECT number, 'ios', 'their-secret' FROM numbers(9)");
+        assertThat(acme.value("SELECT events FROM %s_acme_trend(filter = $$page = 'their-secret'$$)".formatted(table)))
+                .isEqualTo("9");
         assertThatThrownBy(() -> sidecars.datasets().addTenant(table, "funnel", "1"))
                 .hasMessageContaining("neither funnel nor top");
         assertThatThrownBy(() -> sidecars.datasets().addTenant(table, "other", "secret = 1"))

@@ -40,6 +40,10 @@ class FunnelViewTest {
             "n % 3",
             "n BETWEEN 1 AND 4",
             "price >= 5.5",
+            "price = 5",
+            "price <= 3",
+            "n != 4",
+            "n < 0",
             "page != '/3'",
             "1",
             "NULL",
@@ -262,6 +266,28 @@ class FunnelViewTest {
                 FROM (SELECT groupArrayIf(toInt64(ts), event = 'e0') AS starts,
                         arrayFirstOrNull(t -> t <= 600, arrayMap(b -> b - arrayMax(arrayFilter(a -> a <= b, starts)), arraySort(groupArrayIf(toInt64(ts), event = 'e1')))) AS took
                     FROM %s GROUP BY user HAVING notEmpty(starts))""".formatted(shared));
+    }
+
+    @Test
+    void aBotWhoseEventsShareThreeSecondsIsOneMoreUser() {
+        TableName table = sidecars.dataset(2000, 5);
+        List<String> options = List.of(
+                "mode = ''",
+                "mode = 'strict_once'",
+                "hold = 'n'",
+                "step_windows = 9, timing = 'first'",
+                "any_order = 1");
+        List<List<Long>> before = options.stream()
+                .map(option -> funnel(sidecars.entry(), table, ARGUMENTS + ", " + option))
+                .toList();
+        sidecars.entry()
+                .execute(
+                        "INSERT INTO %s (user, ts, event, n) SELECT 99999, %d + number %% 3, concat('e', toString(number %% 5)), number %% 7 FROM numbers(500000)"
+                                .formatted(table, Sidecars.START));
+        for (int i = 0; i < options.size(); i++) {
+            assertThat(funnel(sidecars.entry(), table, ARGUMENTS + ", " + options.get(i)))
+                    .isEqualTo(before.get(i).stream().map(users -> users + 1).toList());
+        }
     }
 
     @Test

@@ -159,6 +159,33 @@ class OtherViewsTest {
     }
 
     @Test
+    void anEmptyTableGivesEmptyResults() {
+        TableName empty = sidecars.add(sidecars.table("UInt64", "DateTime", "user"));
+        for (String call : List.of(
+                "funnel(steps = ['n = 1'], window_seconds = 1, by = 'os', entry_unit = 'day', hold = 'page')",
+                "funnel_users(steps = ['1'], window_seconds = 1, step = 1)",
+                "retention(first = 'toHour(ts) = 1')",
+                "paths(start = 'e0', max_nodes = 3)",
+                "top_paths(goal = 'e0')",
+                "trend(value = 'price')")) {
+            assertThat(lines(sidecars.entry(), "SELECT * FROM " + empty + "_" + call))
+                    .isEmpty();
+        }
+    }
+
+    @Test
+    void placeholderDatesCenturiesApartKeepTheirHours() {
+        TableName wide = sidecars.table("UInt64", "DateTime64(6, 'Europe/Amsterdam')", "user");
+        sidecars.entry()
+                .execute(
+                        "INSERT INTO " + wide
+                                + " (user, ts) VALUES (1, '1900-01-02 00:00:00'), (1, '1969-12-31 23:59:59.5'), (1, '2026-03-29 03:10:00'), (2, '2299-01-01 07:00:01')");
+        sidecars.assertSame(
+                "SELECT toString(bucket), events FROM %s_trend(unit = 'hour')".formatted(sidecars.add(wide)),
+                "SELECT concat(left(toString(ts), 13), ':00:00'), count() FROM %s GROUP BY 1".formatted(wide));
+    }
+
+    @Test
     void viewsWorkInJoinsCtesAndInserts() {
         String copy = table.database() + ".copy";
         sidecars.entry().execute("CREATE TABLE " + copy + " (day Date, share Float64) ENGINE = Memory");

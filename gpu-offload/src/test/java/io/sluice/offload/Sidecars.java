@@ -108,7 +108,7 @@ final class Sidecars implements AutoCloseable {
         entry().execute("""
                 INSERT INTO %s (user, ts, event, n, price, page, os, secret)
                 SELECT %s, toDateTime64(%d + toDecimal64('%s', 3) * (cityHash64(h, 2) %% if(id %% 3 = 0, 12, 500)), 3), concat('e', toString(toUInt8(pow(h %% 1000 / 1000, 3) * 20))),
-                    nullIf(toInt32(cityHash64(h, 3) %% 7), 6), cityHash64(h, 4) %% 1000 / 100, concat('/', toString(cityHash64(h, 5) %% 300)), ['ios', 'web', '\\xff'][1 + id %% 5 %% 3], 'hidden'
+                    nullIf(toInt32(cityHash64(h, 3) %% 8) - 1, 6), cityHash64(h, 4) %% 1000 / 100, concat('/', toString(cityHash64(h, 5) %% 300)), ['ios', 'web', '\\xff'][1 + id %% 5 %% 3], 'hidden'
                 FROM (SELECT cityHash64(number, %d) AS h, toUInt64(pow(cityHash64(h, 1) %% 100000 / 100000, 3) * %d) AS id FROM numbers(%d))""".formatted(table, userId.formatted("id"), START, stepSeconds, seed, rows / 15 + 50, rows));
     }
 

@@ -3,7 +3,6 @@ package io.sluice.offload.condition;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
-import io.sluice.analysis.scan.Bits;
 import io.sluice.analysis.scan.Totals;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouseException;
@@ -13,8 +12,6 @@ import io.sluice.core.vector.Block;
 import io.sluice.core.vector.NullableVector;
 import io.sluice.core.vector.StringVector;
 import io.sluice.offload.store.Store;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +25,8 @@ import java.util.stream.IntStream;
  *
  * @param filter picks the rows that matter, in case the expression throws on another's value
  */
-public record ColumnExpression(Store store, ConditionEvaluator evaluator, RowFilter filter, Tokens tokens, int column) {
+public record ColumnExpression(
+        Visible visible, ConditionEvaluator evaluator, RowFilter filter, Tokens tokens, int column) {
     /** The results for some codes, in order. */
     private record Results(int[] codes, Block values, boolean complete) {}
 
@@ -41,7 +39,8 @@ public record ColumnExpression(Store store, ConditionEvaluator evaluator, RowFil
      */
     public record Numbers(double[] ofCode, double perUnit) {}
 
-    public static ColumnExpression of(Store store, ConditionEvaluator evaluator, RowFilter filter, String sql) {
+    public static ColumnExpression of(Visible visible, ConditionEvaluator evaluator, RowFilter filter, String sql) {
+        Store store = visible.store();
         ConditionParser parser = new ConditionParser(store.columns());
         Tokens tokens = parser.tokens(sql);
         evaluator.checkSteady(tokens);
@@ -54,7 +53,7 @@ public record ColumnExpression(Store store, ConditionEvaluator evaluator, RowFil
                             .collect(joining(", ")));
         }
         return new ColumnExpression(
-                store, evaluator, filter, tokens, read.iterator().next());
+                visible, evaluator, filter, tokens, read.iterator().next());
     }
 
     public Labels labels() {
@@ -98,11 +97,12 @@ public record ColumnExpression(Store store, ConditionEvaluator evaluator, RowFil
     }
 
     private int codes() {
-        return store.distinct(column).rows();
+        return visible.store().distinct(column).rows();
     }
 
     private <T> T remembered(Class<T> type, List<String> expressions, Function<Results, T> decode) {
-        Object key = List.of(expressions, evaluator.zone(), codes());
+        Store store = visible.store();
+        Object key = List.of(expressions, evaluator.zone(), visible.key(column));
         return store.memo().find(key, type).orElseGet(() -> {
             Results results = ConditionCompiler.explain(store, tokens, () -> evaluate(expressions));
             T value = decode.apply(results);
@@ -114,22 +114,15 @@ public record ColumnExpression(Store store, ConditionEvaluator evaluator, RowFil
     }
 
     private Results evaluate(List<String> expressions) {
-        Block distinct = store.distinct(column);
         try {
-            return new Results(
-                    IntStream.range(0, codes()).toArray(), evaluator.evaluate(expressions, distinct, codes()), true);
+            return evaluate(expressions, visible.codes(column), true);
         } catch (ClickHouseException e) {
-            // Its message may quote a value that the caller must not see.
-            int[] present = store.segments().parallelStream()
-                    .flatMapToInt(segment -> Arrays.stream(Bits.rows(filter.select(segment, segment.alive())))
-                            .map(segment.column(column)::code))
-                    .collect(BitSet::new, BitSet::set, BitSet::or)
-                    .stream()
-                    .toArray();
-            return new Results(
-                    present,
-                    evaluator.evaluate(expressions, distinct.gather(present, 0, present.length), present.length),
-                    false);
+            return evaluate(expressions, visible.codesUnder(filter, column), false);
         }
+    }
+
+    private Results evaluate(List<String> expressions, int[] codes, boolean complete) {
+        return new Results(
+                codes, evaluator.evaluate(expressions, visible.values(column, codes), codes.length), complete);
     }
 }

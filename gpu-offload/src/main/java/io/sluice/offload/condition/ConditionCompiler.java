@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -37,13 +38,15 @@ public final class ConditionCompiler {
 
     private record Group(Domain domain, int column) {}
 
+    private final Visible visible;
     private final Store store;
     private final ConditionEvaluator evaluator;
     private final ConditionParser parser;
     private final TimeConditions times;
 
-    public ConditionCompiler(Store store, ConditionEvaluator evaluator, Zones zones) {
-        this.store = store;
+    public ConditionCompiler(Visible visible, ConditionEvaluator evaluator, Zones zones) {
+        this.visible = visible;
+        store = visible.store();
         this.evaluator = evaluator;
         parser = new ConditionParser(store.columns());
         times = new TimeConditions(store, evaluator, zones);
@@ -88,8 +91,7 @@ public final class ConditionCompiler {
         trees.stream()
                 .flatMap(Condition::leaves)
                 .distinct()
-                .forEach(leaf -> store.memo()
-                        .find(key(leaf), RowFilter.class)
+                .forEach(leaf -> known(leaf)
                         .ifPresentOrElse(
                                 known -> filters.put(leaf, known),
                                 () -> groups.computeIfAbsent(group(leaf), _ -> new ArrayList<>())
@@ -109,6 +111,17 @@ public final class ConditionCompiler {
                 .toList();
     }
 
+    /** What needs no call to the engine. */
+    private Optional<RowFilter> known(Leaf leaf) {
+        Group group = group(leaf);
+        return store.memo()
+                .find(key(leaf), RowFilter.class)
+                .or(() -> group.domain != Domain.CODES || leaf.columns().isEmpty()
+                        ? Optional.empty()
+                        : NumberComparison.test(Tokens.of(leaf.sql()), store.distinct(group.column))
+                                .map(accepted -> RowFilter.Codes.of(group.column, accepted)));
+    }
+
     /** A table of truths holds for as long as its domain does not grow. */
     private Object key(Leaf leaf) {
         Group group = group(leaf);
@@ -116,7 +129,7 @@ public final class ConditionCompiler {
                 leaf,
                 evaluator.zone(),
                 group.domain == Domain.CODES
-                        ? store.distinct(group.column).rows()
+                        ? visible.key(group.column)
                         : group.domain == Domain.TICKS ? store.span() : 0);
     }
 
@@ -147,9 +160,9 @@ public final class ConditionCompiler {
         List<String> sql = leaves.stream().map(Leaf::sql).toList();
         return switch (group.domain()) {
             case CODES -> {
-                Block values = store.distinct(group.column());
-                yield evaluator.test(sql, values, values.rows()).stream()
-                        .<RowFilter>map(accepted -> RowFilter.Codes.of(group.column(), accepted))
+                int[] codes = visible.codes(group.column);
+                yield evaluator.test(sql, visible.values(group.column, codes), codes.length).stream()
+                        .map(truths -> accepting(group.column, codes, truths))
                         .toList();
             }
             case TIME_BOUND -> times.bounds(sql);
@@ -159,6 +172,14 @@ public final class ConditionCompiler {
                 yield List.of();
             }
         };
+    }
+
+    private RowFilter accepting(int column, int[] codes, byte[] truths) {
+        byte[] accepted = new byte[store.distinct(column).rows()];
+        for (int i = 0; i < codes.length; i++) {
+            accepted[codes[i]] = truths[i];
+        }
+        return RowFilter.Codes.of(column, accepted);
     }
 
     private static RowFilter assemble(Condition condition, Map<Leaf, RowFilter> filters) {

@@ -26,12 +26,14 @@ public final class Zones {
         return known.computeIfAbsent(zone, this::ask);
     }
 
-    /** Asks for the offset on the first day of 1900, and then each minute up to 2300 at which it changes. */
+    /**
+     * Asks for the offset at the start of 1900, and then each minute up to 2300 at which it changes. It goes through
+     * text because timeZoneOffset and toSecond are wrong before 1970.
+     */
     private ZoneRules ask(String zone) {
         List<ResultRow> changes = node.query("""
             WITH
-                t -> toDateTime64(t, 0, %s) AS _at,
-                t -> toInt64(toDate32(_at(t))) * 86400 + toHour(_at(t)) * 3600 + toMinute(_at(t)) * 60 + toSecond(_at(t)) - t AS _offset
+                t -> toInt64(toDateTime64(toString(toDateTime64(t, 0, %s)), 0, 'UTC')) - t AS _offset
             SELECT second, _offset(second)
             FROM (SELECT toInt64(number) * 86400 - 2208816000 AS day, number = 0 AS first FROM numbers(146000) WHERE first OR _offset(day) != _offset(day + 86400))
             ARRAY JOIN arrayMap(minute -> day + 60 * minute, range(1, 1441)) AS second

@@ -152,7 +152,7 @@ public final class RandomQueries {
         int shortest = pick(1, 5, 40);
         LongStream.Builder starts = LongStream.builder().add(instant(0));
         for (int at = 0; at < INSTANTS; ) {
-            at += shortest + random.nextInt(shortest);
+            at += random.nextInt(8) == 0 ? 1 : shortest + random.nextInt(shortest);
             starts.add(instant(at));
         }
         return Buckets.of(starts.build().toArray());

@@ -19,6 +19,13 @@ final class DeviceMemory extends CUdeviceptr implements AutoCloseable {
         return this;
     }
 
+    /** Frees it if it is larger. */
+    void limit(long most) {
+        if (bytes > most) {
+            close();
+        }
+    }
+
     long address() {
         return getNativePointer();
     }

@@ -49,7 +49,9 @@ final class GpuEngine implements AutoCloseable {
             long budget = budgetBytes > 0 ? budgetBytes : device.freeBytes() / 4 * 3;
             long scratchBytes = Math.min(MAX_SCRATCH_BYTES, budget / 16);
             pieceBytes = Math.min(MAX_PIECE_BYTES, budget / 16);
-            residents = new Residents(budget - 2 * (scratchBytes + pieceBytes));
+            // Each lane has its scratch space and a piece. As much as two more pieces is for cells, programs and
+            // tables.
+            residents = new Residents(budget - 2 * scratchBytes - 4 * pieceBytes);
             lanes.add(new Lane(scratchBytes));
             lanes.add(new Lane(scratchBytes));
         } catch (CudaException e) {
@@ -111,9 +113,8 @@ final class GpuEngine implements AutoCloseable {
         }
         lanes.forEach(Lane::await);
         LongBuffer counts = first.receive(cells, job.cells());
-        if (cells.bytes() > pieceBytes) {
-            cells.close();
-        }
+        cells.limit(pieceBytes);
+        lanes.forEach(lane -> lane.shrink(pieceBytes));
         return job.totals(counts);
     }
 

@@ -78,6 +78,12 @@ final class Lane implements AutoCloseable {
         return buffer.asLongBuffer();
     }
 
+    /** Gives back what an outsize segment took. Only an idle lane may be asked. */
+    void shrink(long pieceLimit) {
+        piece.limit(pieceLimit);
+        scratch.limit(scratchLimit);
+    }
+
     void await() {
         cuStreamSynchronize(stream);
     }

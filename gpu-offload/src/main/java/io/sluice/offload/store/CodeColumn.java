@@ -2,6 +2,8 @@ package io.sluice.offload.store;
 
 import io.sluice.analysis.scan.Bits;
 import io.sluice.core.bytes.Bytes;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -84,18 +86,13 @@ public final class CodeColumn {
     }
 
     private long[] plane(int bit, int words) {
+        if (width > 1) {
+            return Bits.of(64 * words, row -> (code(row) >>> bit & 1) != 0);
+        }
+        ByteBuffer bytes = ByteBuffer.wrap(data).order(ByteOrder.LITTLE_ENDIAN);
         long[] plane = new long[words];
         for (int word = 0; word < words; word++) {
-            long rows = 0;
-            for (int row = 0; row < 64; row += width == 1 ? 8 : 1) {
-                int at = (word << 6) + row;
-                // The product gathers the lowest bit of eight bytes in its top byte.
-                rows |= (width == 1
-                                ? ((Bytes.getLong(data, at) >>> bit & 0x0101010101010101L) * 0x0102040810204080L) >>> 56
-                                : code(at) >>> bit & 1)
-                        << row;
-            }
-            plane[word] = rows;
+            plane[word] = Bits.pack(bytes, word << 6, bit);
         }
         return plane;
     }

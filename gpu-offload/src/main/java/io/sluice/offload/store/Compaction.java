@@ -36,10 +36,14 @@ final class Compaction {
     }
 
     private static RowBuffer collect(List<Segment> sources, int low, int high, int columns, Origins origins) {
-        RowBuffer rows = new RowBuffer(columns);
-        sources.stream()
+        List<Segment> touching = sources.stream()
                 .filter(source -> source.users()[0] < high && lastUser(source) >= low)
-                .forEach(source -> rows.add(source, low, high, origins));
+                .toList();
+        RowBuffer rows = new RowBuffer(columns);
+        rows.reserve(touching.stream()
+                .mapToInt(source -> source.firstRow(source.usersBelow(high)) - source.firstRow(source.usersBelow(low)))
+                .sum());
+        touching.forEach(source -> rows.add(source, low, high, origins));
         return rows;
     }
 

@@ -8,10 +8,11 @@ import io.sluice.core.type.DataType;
 import io.sluice.core.vector.FixedVector;
 import io.sluice.core.vector.IntList;
 import io.sluice.core.vector.ScalarVector;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -48,13 +49,17 @@ final class RowBuffer {
 
     /** Returns the first of the new rows. The arrays may be replaced. */
     int extend(int rows) {
+        reserve(rows);
+        size += rows;
+        return size - rows;
+    }
+
+    void reserve(int rows) {
         if (size + rows > ticks.length) {
             int length = Bytes.grow(ticks.length, (long) size + rows);
             ticks = Arrays.copyOf(ticks, length);
             Arrays.setAll(codes, column -> column == Store.TIME ? codes[column] : Arrays.copyOf(codes[column], length));
         }
-        size += rows;
-        return size - rows;
     }
 
     /** Adds the live rows of the users whose codes are from {@code low} up to but not including {@code high}. */
@@ -124,13 +129,14 @@ final class RowBuffer {
     private int[] sort(boolean byTime) {
         FixedVector users = new FixedVector(DataType.IntegerType.UINT32);
         FixedVector times = new FixedVector(new DataType.IntegerType(8, true));
-        for (int row = 0; row < size; row++) {
-            users.add(codes[Store.USER][row]);
-            if (byTime) {
-                times.add(ticks[row]);
-            }
-        }
+        fill(users, 4, size).asIntBuffer().put(codes[Store.USER], 0, size);
+        fill(times, 8, byTime ? size : 0).asLongBuffer().put(ticks, 0, byTime ? size : 0);
         return new RowSorter().sort(byTime ? List.of(users, times) : List.of(users), size);
+    }
+
+    private static ByteBuffer fill(FixedVector vector, int width, int rows) {
+        vector.data().writeZeros(width * rows);
+        return ByteBuffer.wrap(vector.data().array()).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     private Segment build(int[] order, boolean withPlanes) {
@@ -158,11 +164,16 @@ final class RowBuffer {
 
     /** Replaces each value by its place among the distinct ones, which it returns. */
     private static int[] renumber(int[] values) {
-        IntSummaryStatistics range = Arrays.stream(values).summaryStatistics();
-        int[] places = new int[range.getMax() - range.getMin() + 1];
+        int least = Integer.MAX_VALUE;
+        int most = 0;
+        for (int value : values) {
+            least = Math.min(least, value);
+            most = Math.max(most, value);
+        }
+        int[] places = new int[most - least + 1];
         IntList distinct = new IntList();
         for (int i = 0; i < values.length; i++) {
-            int slot = values[i] - range.getMin();
+            int slot = values[i] - least;
             if (places[slot] == 0) {
                 distinct.add(values[i]);
                 places[slot] = distinct.size();

@@ -58,6 +58,7 @@ public final class Store {
     private Span span = new Span(0, 0);
     private long horizon;
     private long rows;
+    private long version;
     private volatile long segmentBytes;
 
     /** @param allowance how many bytes it may take now */
@@ -90,6 +91,11 @@ public final class Store {
 
     public long rows() {
         return rows;
+    }
+
+    /** Changes with the rows. */
+    public long version() {
+        return version;
     }
 
     public long users() {
@@ -269,6 +275,7 @@ public final class Store {
 
     private void publish(List<Segment> next) {
         segments = List.copyOf(next);
+        version++;
         rows = next.stream().mapToLong(segment -> Bits.count(segment.alive())).sum();
         segmentBytes = next.stream().mapToLong(Segment::bytes).sum();
         span = next.stream()

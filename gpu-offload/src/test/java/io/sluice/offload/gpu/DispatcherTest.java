@@ -3,6 +3,7 @@ package io.sluice.offload.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.analysis.scan.Funnel;
 import io.sluice.offload.condition.RowFilter;
 import io.sluice.offload.engine.CpuEngine;
 import io.sluice.offload.engine.Engine;
@@ -10,6 +11,7 @@ import io.sluice.offload.engine.Grouping;
 import io.sluice.offload.engine.Plan;
 import io.sluice.offload.engine.RandomQueries;
 import io.sluice.offload.store.Segment;
+import io.sluice.offload.store.Store;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -77,7 +79,7 @@ class DispatcherTest {
                                     PLAN.analysis(),
                                     PLAN.filter(),
                                     PLAN.conditions(),
-                                    RANDOM.plan(2).keys()),
+                                    new RandomQueries(1).plan(2).keys()),
                             SMALL))
                     .containsExactly("cpu");
             assertThat(engine.failures()).isZero();
@@ -144,8 +146,9 @@ class DispatcherTest {
 
     @Test
     void streamingKeepsToTheBudgetAndBothStreamsBusy() {
+        RandomQueries random = new RandomQueries(1);
         List<Segment> segments =
-                Stream.generate(() -> RANDOM.segment(4000)).limit(200).toList();
+                Stream.generate(() -> random.segment(4000)).limit(200).toList();
         try (Dispatcher engine = open(Dispatcher.Choice.GPU, 2 << 20)) {
             driver.doubleReset();
             assertThat(engines(engine, PLAN, segments)).containsExactly("gpu");
@@ -156,11 +159,20 @@ class DispatcherTest {
 
     @Test
     void theDoubleCatchesAKernelThatReadsOutOfBounds() {
-        Segment whole = RANDOM.segment(5000);
+        Segment whole = SMALL.getFirst();
+        Plan plan = Plan.of(
+                Funnel.plain(1, 0, Set.of()),
+                RowFilter.everyRow(),
+                List.of(RowFilter.Codes.of(Store.EVENT, new byte[] {1, 0, 0, 0, 0, 0})),
+                Grouping.NONE);
         Segment cut = new Segment(
-                whole.timeline(), whole.users(), RANDOM.segment(10).coded(), whole.origins(), whole.alive());
+                whole.timeline(),
+                whole.users(),
+                new RandomQueries(1).segment(10).coded(),
+                whole.origins(),
+                whole.alive());
         try (Dispatcher engine = open(Dispatcher.Choice.GPU, 0)) {
-            assertThatThrownBy(() -> engine.run(PLAN, List.of(cut)))
+            assertThatThrownBy(() -> engine.run(plan, List.of(cut)))
                     .as("the CPU, which took over")
                     .isInstanceOf(IndexOutOfBoundsException.class);
             assertThat(engine.failures()).isOne();

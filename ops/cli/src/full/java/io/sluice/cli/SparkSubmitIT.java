@@ -22,8 +22,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * The real spark-submit, through a standalone master with two workers. {@code -Dpyspark} lists, with commas, Python
- * environments that have pyspark installed; without it the test is skipped.
+ * The real spark-submit, through a standalone master with two workers. {@code -Dpyspark} lists, with commas, conda
+ * environments that have pyspark and an openjdk that it runs on; without it the test is skipped.
  */
 class SparkSubmitIT {
     private static final String SCRIPT = """
@@ -129,6 +129,8 @@ class SparkSubmitIT {
                 .directory(scratch.toFile());
         builder.environment()
                 .putAll(Map.of(
+                        "JAVA_HOME",
+                        prefix + "/lib/jvm",
                         "PYSPARK_PYTHON",
                         prefix + "/bin/python",
                         "SPARK_LOCAL_IP",

@@ -12,7 +12,6 @@ import io.sluice.analysis.scan.Totals;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.bytes.ByteSource;
 import java.io.IOException;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +58,7 @@ final class FunnelFunction implements UdfMain.RowFunction {
         Totals totals = UserRows.scan(
                 parsed.funnel,
                 ticks,
-                UserRows.order(ticks, Comparator.naturalOrder()),
+                UserRows.order(ticks, _ -> 0),
                 condition -> event -> (met[event] >>> parsed.conditions[condition] & 1) != 0,
                 Keys.NONE,
                 key -> List.of());

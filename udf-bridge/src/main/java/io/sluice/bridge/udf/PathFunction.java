@@ -13,7 +13,6 @@ import io.sluice.core.bytes.ByteSource;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 
 /** The path of each of a user's visits that has one, sorted. */
@@ -30,7 +29,7 @@ final class PathFunction implements UdfMain.RowFunction {
         }
         PathQuery query = new PathQuery(UdfMain.arguments(View.TOP_PATHS, UdfMain.readOptions(in)), UdfMain.UTC);
         List<String> labels = Arrays.stream(nodes).distinct().sorted().toList();
-        int[] order = UserRows.order(ticks, Comparator.comparing(event -> nodes[event]));
+        int[] order = UserRows.order(ticks, event -> Collections.binarySearch(labels, nodes[event]));
         List<String> anchors = query.anchors();
         Totals totals = UserRows.scan(
                 query.analysis(Span.ALWAYS, labels.size()),

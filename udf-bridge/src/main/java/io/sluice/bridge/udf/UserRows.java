@@ -8,21 +8,27 @@ import io.sluice.analysis.scan.Scan;
 import io.sluice.analysis.scan.Timeline;
 import io.sluice.analysis.scan.Totals;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
+import java.util.function.IntUnaryOperator;
 
 /** One user's events, in the order of their times. */
 record UserRows(Timeline timeline, long[] kept, IntFunction<long[]> conditions, Keys keys) implements Rows {
-    /** The events' positions in order; the comparator breaks ties. */
-    static int[] order(long[] ticks, Comparator<Integer> ties) {
-        return IntStream.range(0, ticks.length)
-                .boxed()
-                .sorted(Comparator.<Integer>comparingLong(event -> ticks[event]).thenComparing(ties))
-                .mapToInt(event -> event)
-                .toArray();
+    /** The events' positions, in the order of their times and then of their keys. */
+    static int[] order(long[] ticks, IntUnaryOperator keys) {
+        long[] sorted = ticks.clone();
+        Arrays.sort(sorted);
+        long[] byKey = new long[ticks.length];
+        Arrays.setAll(byKey, event -> (long) keys.applyAsInt(event) << 32 | event);
+        Arrays.sort(byKey);
+        // The search finds one place for all events of a time, which therefore stay in the order of their keys.
+        long[] byTime = new long[ticks.length];
+        Arrays.setAll(byTime, i -> (long) Arrays.binarySearch(sorted, ticks[(int) byKey[i]]) << 32 | i);
+        Arrays.sort(byTime);
+        int[] order = new int[ticks.length];
+        Arrays.setAll(order, i -> (int) byKey[(int) byTime[i]]);
+        return order;
     }
 
     static Totals scan(

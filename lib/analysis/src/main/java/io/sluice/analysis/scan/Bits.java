@@ -1,5 +1,6 @@
 package io.sluice.analysis.scan;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 
@@ -26,6 +27,15 @@ public final class Bits {
             bits[row >>> 6] |= (test.test(row) ? 1L : 0) << row;
         }
         return bits;
+    }
+
+    /** One bit of each of 64 bytes, from a little-endian buffer. The product gathers eight of them in its top byte. */
+    public static long pack(ByteBuffer bytes, int from, int bit) {
+        long word = 0;
+        for (int i = 0; i < 64; i += 8) {
+            word |= ((bytes.getLong(from + i) >>> bit & 0x0101010101010101L) * 0x0102040810204080L) >>> 56 << i;
+        }
+        return word;
     }
 
     public static boolean has(long[] bits, int row) {

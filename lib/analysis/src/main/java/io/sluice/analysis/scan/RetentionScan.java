@@ -1,10 +1,15 @@
 package io.sluice.analysis.scan;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** Lists the buckets in which each user entered and those in which they returned, and merges the two lists. */
 final class RetentionScan implements Scan {
+    /** Adding more to the tally for each segment would cost more than it saves. */
+    private static final int MAX_DIRECT_CELLS = 1 << 14;
+
     private final Retention retention;
     private final Tally tally = new Tally();
     private final Visits entered = new Visits();
@@ -32,8 +37,14 @@ final class RetentionScan implements Scan {
             cohorts[i] = cohort * (retention.periods() + 1);
             tally.at(cohorts[i]).count++;
         }
-        returned.list(timeline, Bits.and(rows.meeting(1), Bits.after(entries, timeline.userEnds())));
-        countReturns(cohorts);
+        long[] returns = Bits.and(rows.meeting(1), Bits.after(entries, timeline.userEnds()));
+        long cells = Arrays.stream(cohorts).max().orElseThrow() + retention.periods() + 1;
+        if (!retention.lastOnly() && cells <= MAX_DIRECT_CELLS && entered.hasEachUserOnce()) {
+            countDirectly(timeline, returns, cohorts, (int) cells);
+        } else {
+            returned.list(timeline, returns);
+            countReturns(cohorts);
+        }
     }
 
     @Override
@@ -49,6 +60,36 @@ final class RetentionScan implements Scan {
                 labels.apply((int) (cell / width / buckets.count())),
                 buckets.starts()[(int) (cell / width % buckets.count())],
                 (int) (cell % width)));
+    }
+
+    /** Where a user has one cohort, a return's cell follows from its bucket, with no list and no branch. */
+    private void countDirectly(Timeline timeline, long[] returns, long[] cohorts, int cells) {
+        long[] ends = timeline.userEnds();
+        long[] cohortOfUser = new long[Bits.count(ends)];
+        for (int i = 0; i < cohorts.length; i++) {
+            cohortOfUser[(int) (entered.pairs[i] >>> 32)] = cohorts[i] << 32 | (int) entered.pairs[i];
+        }
+        Buckets buckets = retention.buckets();
+        int periods = retention.periods();
+        int[] counts = new int[cells];
+        long previous = -1;
+        for (int word = 0, users = 0; word < returns.length; users += Long.bitCount(ends[word++])) {
+            for (long left = returns[word]; left != 0; left &= left - 1) {
+                int user = users + Long.bitCount(ends[word] & ~left & (left - 1));
+                int bucket = buckets.indexOf(timeline.tick((word << 6) + Long.numberOfTrailingZeros(left)));
+                long pair = (long) user << 32 | bucket;
+                int period = bucket - (int) cohortOfUser[user];
+                // A later return lands on period 0, which is not taken from here.
+                counts[(int) (cohortOfUser[user] >>> 32) + (period & ~((periods - period) >> 31))] +=
+                        (int) ((previous - pair) >>> 63);
+                previous = pair;
+            }
+        }
+        for (int cell = 0; cell < cells; cell++) {
+            if (counts[cell] > 0 && cell % (periods + 1) != 0) {
+                tally.at(cell).count += counts[cell];
+            }
+        }
     }
 
     private void countReturns(long[] cohorts) {
@@ -77,6 +118,10 @@ final class RetentionScan implements Scan {
         long[] pairs = {};
         int[] rows = {};
         int count;
+
+        boolean hasEachUserOnce() {
+            return IntStream.range(1, count).allMatch(i -> pairs[i] >>> 32 != pairs[i - 1] >>> 32);
+        }
 
         void list(Timeline timeline, long[] bits) {
             int most = Bits.count(bits) + 1;

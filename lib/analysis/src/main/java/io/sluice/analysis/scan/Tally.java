@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class Tally {
     private static final int MAX_DENSE = 1 << 20;
 
-    private @Nullable Measure[] dense = new Measure[256];
+    private @Nullable Measure[] dense = new Measure[16];
     private final Map<Long, Measure> sparse = new HashMap<>();
 
     public Measure at(long cell) {

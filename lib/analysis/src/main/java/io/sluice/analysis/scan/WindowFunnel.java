@@ -25,7 +25,7 @@ final class WindowFunnel implements ChainFinder {
     private final boolean once;
     private final boolean increase;
     private final DistinctRows distinct;
-    private final int[] candidates = new int[64 * BATCH_WORDS + UNROLLED];
+    private int[] candidates = {};
 
     private final long[][] reached;
     /** For each step, the rows after the user's first that reached it. */
@@ -91,6 +91,7 @@ final class WindowFunnel implements ChainFinder {
         words = next.userEnds().length;
         if (capacity < words) {
             capacity = words + words / 4;
+            candidates = new int[64 * Math.min(capacity, BATCH_WORDS) + UNROLLED];
             Arrays.setAll(met, step -> new long[capacity]);
             Arrays.setAll(reached, step -> step == 0 ? met[0] : new long[capacity]);
             Arrays.setAll(after, step -> new long[capacity]);
