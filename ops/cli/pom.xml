@@ -196,7 +196,8 @@
                     <artifactItem>
                       <groupId>org.apache.kafka</groupId>
                       <artifactId>kafka-clients</artifactId>
-                      <version>4.4.0</version>
+                      <!-- Spark 3.5's connector calls what 4.0 removed. -->
+                      <version>3.9.1</version>
                     </artifactItem>
                     <artifactItem>
                       <groupId>org.apache.commons</groupId>

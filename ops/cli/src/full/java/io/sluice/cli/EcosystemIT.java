@@ -107,8 +107,11 @@ class EcosystemIT {
         KafkaRaftServer kafka = new KafkaRaftServer(new KafkaConfig(broker), Time.SYSTEM);
         kafka.startup();
         try {
+            // A second batch could overtake one that is refused while the topic is being created.
             try (KafkaProducer<String, String> producer = new KafkaProducer<>(
-                    Map.of("bootstrap.servers", "127.0.0.1:" + port), new StringSerializer(), new StringSerializer())) {
+                    Map.of("bootstrap.servers", "127.0.0.1:" + port, "max.in.flight.requests.per.connection", "1"),
+                    new StringSerializer(),
+                    new StringSerializer())) {
                 for (int id = 0; id < 20_000; id++) {
                     var _ = producer.send(new ProducerRecord<>("events", "" + id, "" + id));
                 }
