@@ -14,8 +14,6 @@ import io.sluice.sandbox.Program;
 import io.sluice.sandbox.Sandbox;
 import io.sluice.sandbox.SandboxNode;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,13 +35,18 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Loads that each meet one fault at one step, with every service in a process of its own. {@code -Dfault.loads} says
- * how many, and {@code -Dfault.first} replays from one. A disk is really filled if {@code java.io.tmpdir} is a small
- * file system; otherwise the processes' file size limit makes their writes fail.
+ * how many, and {@code -Dfault.first} replays from one.
+ *
+ * <p>The sandbox's engine ignores a failed write, where ClickHouse throws, and so corrupts its own merges on a disk
+ * without free bytes. It does notice a file that it cannot create. So if {@code java.io.tmpdir} is a small file system,
+ * a full disk is one without free inodes; otherwise the engine's refusals are scripted. DataReceive's writes fail either way.
  */
 class FaultIT {
     private static final Logger LOG = LoggerFactory.getLogger(FaultIT.class);
     private static final int ROWS = 4000;
     private static final long SMALL_DISK_BYTES = 4L << 30;
+    private static final Pattern WRITES =
+            Pattern.compile("(INSERT INTO|CREATE TABLE|CREATE VIEW|ALTER TABLE|OPTIMIZE TABLE) ");
 
     enum Fault {
         LOST_REPLY,
@@ -95,6 +98,7 @@ class FaultIT {
 
     private Cluster cluster;
     private volatile Shell spark;
+    private volatile boolean refusesWrites;
 
     record Trap(Fault fault, Pattern request, boolean before, boolean heals, int offset) {}
 
@@ -227,7 +231,7 @@ class FaultIT {
     private Proxy.Reply pass(Proxy.Sent request, SandboxNode node, String url) throws IOException {
         Trap set = trap.get();
         if (set == null || !set.request().matcher(request.text()).find() || !trap.compareAndSet(set, null)) {
-            return request.forward(url);
+            return forward(request, node, url);
         }
         if (set.fault() == Fault.FLIPPED_BYTE) {
             request.body()[set.offset() % request.body().length] ^= (byte) (1 << set.offset() % 8);
@@ -238,7 +242,7 @@ class FaultIT {
             if (set.fault() == Fault.LOST_REPLY) {
                 throw new IOException("the request is lost");
             }
-            return request.forward(url);
+            return forward(request, node, url);
         }
         // The fault comes while the step runs, or just after it.
         CompletableFuture<Proxy.Reply> running = Parallel.start(() -> Io.call(() -> request.forward(url)));
@@ -250,6 +254,15 @@ class FaultIT {
             return Parallel.await(running);
         }
         throw new IOException("the reply is lost");
+    }
+
+    private Proxy.Reply forward(Proxy.Sent request, SandboxNode node, String url) throws IOException {
+        return refusesWrites
+                        && url.equals(node.url())
+                        && WRITES.matcher(request.text()).find()
+                ? new Proxy.Reply(
+                        500, "Code: 243. DB::Exception: Cannot reserve 1.00 MiB, not enough space. (NOT_ENOUGH_SPACE)")
+                : request.forward(url);
     }
 
     private synchronized void strike(Trap set, SandboxNode node) throws IOException {
@@ -303,25 +316,28 @@ class FaultIT {
     }
 
     private void setDiskFull(boolean full) throws IOException {
-        Path filler = cluster.sandbox().directory().resolve("filler");
-        if (Files.getFileStore(cluster.sandbox().directory()).getTotalSpace() > SMALL_DISK_BYTES) {
-            for (SandboxNode node : cluster.sandbox().nodes()) {
-                Stream.of(Sandbox.ENGINE, Services.RECEIVE)
-                        .flatMap(name -> cluster.sandbox().daemon(node, name).process().stream())
-                        .forEach(process -> Exit.of(new ProcessBuilder(
-                                        "prlimit", "--pid=" + process.pid(), "--fsize=" + (full ? "0:" : "unlimited:")))
-                                .succeeded());
-            }
+        for (SandboxNode node : cluster.sandbox().nodes()) {
+            cluster.sandbox()
+                    .daemon(node, Services.RECEIVE)
+                    .process()
+                    .ifPresent(process -> Exit.of(new ProcessBuilder(
+                                    "prlimit", "--pid=" + process.pid(), "--fsize=" + (full ? "0:" : "unlimited:")))
+                            .succeeded());
+        }
+        Path filler = Files.createDirectories(cluster.sandbox().directory().resolve("filler"));
+        if (Files.getFileStore(filler).getTotalSpace() > SMALL_DISK_BYTES) {
+            refusesWrites = full;
         } else if (full) {
             assertThatThrownBy(() -> {
-                        try (InputStream zeros = Files.newInputStream(Path.of("/dev/zero"));
-                                OutputStream out = Files.newOutputStream(filler)) {
-                            zeros.transferTo(out);
+                        for (int file = 0; ; file++) {
+                            Files.createFile(filler.resolve(Integer.toString(file)));
                         }
                     })
                     .hasMessageContaining("No space left");
         } else {
-            Files.deleteIfExists(filler);
+            try (Stream<Path> files = Files.list(filler)) {
+                files.forEach(file -> Io.run(() -> Files.delete(file)));
+            }
         }
     }
 }
