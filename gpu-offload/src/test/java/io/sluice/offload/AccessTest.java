@@ -74,6 +74,20 @@ class AccessTest {
     }
 
     @Test
+    void aComputedTimeThatKeepsItsZoneIsTaken() {
+        long second = Sidecars.START + 600;
+        sidecars.assertSame(
+                "SELECT sum(events) FROM %s_trend(since = toString(toDateTime(%d), 'UTC') || 'Z', time_zone = 'Asia/Tokyo')"
+                        .formatted(table, second),
+                "SELECT count() FROM %s WHERE ts >= %d".formatted(table, second));
+        sidecars.assertSame(
+                "SELECT sum(events) FROM %s_trend(since = '2026-03-07 23:40:00') UNION ALL SELECT sum(events) FROM %1$s_trend(since = toDate('2026-03-07') + 1)"
+                        .formatted(table),
+                "SELECT count() FROM %s WHERE ts >= '2026-03-07 23:40:00' UNION ALL SELECT count() FROM %1$s WHERE ts >= '2026-03-08'"
+                        .formatted(table));
+    }
+
+    @Test
     void aTenantSeesOnlyItsRowsAlsoInErrors() {
         sidecars.entry()
                 .execute("INSERT INTO " + table
@@ -165,6 +179,9 @@ class AccessTest {
                                 .formatted(rich, brand.replace("brands", "hidden"))))
                 .hasMessageContaining("one of the dataset's dictionaries");
         assertThatThrownBy(() -> sidecars.entry()
+                        .query("SELECT * FROM %s_trend(filter = $$doc.geo.city > '9'$$)".formatted(rich)))
+                .hasMessageContaining("is held as text");
+        assertThatThrownBy(() -> sidecars.entry()
                         .query("SELECT * FROM %s_trend(filter = $$props['other'] = ''$$)".formatted(rich)))
                 .hasMessageContaining("the dataset's columns are");
     }
@@ -190,6 +207,9 @@ class AccessTest {
             trend(value = 'page') | in the expression page
             trend(since = 2026-03-02) | must be a quoted time
             trend(since = '2026-02-30') | must be a quoted time
+            trend(since = now() - 3600) | would lose its time zone
+            trend(until = toDateTime('2026-03-08 12:00:00', 'Asia/Tokyo')) | would lose its time zone
+            funnel(steps = ['1', '1', '1'], window_seconds = 1, step_windows = '150 000') | number of seconds
             trend(time_zone = 'Mars/Base') | Mars/Base
             trend(unit = 'year') | hour, day, week, month
             trend(filter = 'secret = page') | the dataset's columns are user, ts, event, n, price, page

@@ -82,7 +82,7 @@ public record BridgeRequest(
                         argument.kind() == Argument.Kind.EXPRESSIONS ? expressions(argument, text) : List.of(text));
             }
         }
-        CallCheck.check(caller.get(2), views.name(view), declared, given.keySet());
+        CallCheck.check(caller.get(2), views.name(view), declared, given);
         given.put("time_zone", List.of(timeZone()));
         return Arguments.of(declared, given);
     }

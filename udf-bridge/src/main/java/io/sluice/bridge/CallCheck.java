@@ -3,15 +3,19 @@ package io.sluice.bridge;
 import io.sluice.analysis.query.Argument;
 import io.sluice.core.SluiceException;
 import io.sluice.core.sql.TableName;
+import io.sluice.core.sql.Token;
 import io.sluice.core.sql.Tokens;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
  * Looks in the caller's own text for arguments that the engine would drop or mangle without a word: a misspelt name, a
- * condition without quotes, an INTERVAL. A call from inside another view is not in that text.
+ * condition without quotes, an INTERVAL, a DateTime. A call from inside another view is not in that text.
  */
 public final class CallCheck {
     private static final List<String> OPERATORS = List.of(
@@ -19,8 +23,9 @@ public final class CallCheck {
 
     private CallCheck() {}
 
-    /** @param arrived the names of the arguments that did reach the sidecar */
-    static void check(String query, TableName view, List<Argument> arguments, Set<String> arrived) {
+    /** @param arrived the arguments that did reach the sidecar */
+    static void check(String query, TableName view, List<Argument> arguments, Map<String, List<String>> arrived) {
+        Map<String, List<Tokens>> written = new HashMap<>();
         List<String> known = arguments.stream().map(Argument::name).toList();
         for (Tokens call : calls(query, view)) {
             Set<String> seen = new HashSet<>();
@@ -35,9 +40,34 @@ public final class CallCheck {
                 if (!seen.add(name)) {
                     throw new SluiceException("the argument " + name + " is given twice");
                 }
-                checkValue(name, argument.from(2), arrived.contains(name));
+                checkValue(name, argument.from(2), arrived.containsKey(name));
+                written.computeIfAbsent(name, _ -> new ArrayList<>()).add(argument.from(2));
             }
         }
+        for (String bound : List.of("since", "until")) {
+            arrived.getOrDefault(bound, List.of())
+                    .forEach(time -> checkZone(bound, time, written.getOrDefault(bound, List.of())));
+        }
+    }
+
+    /**
+     * A DateTime arrives as the clock of its own zone, which need not be the view's.
+     *
+     * @param values the argument in each of the query's calls, of which any may be the one at hand
+     */
+    private static void checkZone(String name, String time, List<Tokens> values) {
+        boolean quoted = values.stream()
+                .anyMatch(value -> value.size() == 1 && value.get(0).value().equals(time));
+        if (!quoted && time.matches("[\\d-]+ [\\d:.]+") && values.stream().anyMatch(CallCheck::mayBeDateTime)) {
+            throw new SluiceException("the argument " + name + " would lose its time zone; quote it, or write " + name
+                    + " = toString(now() - 3600, 'UTC') || 'Z'");
+        }
+    }
+
+    private static boolean mayBeDateTime(Tokens value) {
+        boolean parameter = value.is(0, "{") || value.is(0, "_CAST");
+        boolean text = (value.is(0, "toString") || value.is(0, "formatDateTime")) && value.closesLast(1);
+        return !parameter && !text && value.list().stream().anyMatch(Token::isName);
     }
 
     private static void checkValue(String name, Tokens value, boolean arrived) {

@@ -44,6 +44,11 @@ public record DatasetColumn(Column column, String sql) {
         return columns;
     }
 
+    /** Whether it looks like a JSON path that has no type, and so is held as text. */
+    public static boolean mayBeUntyped(Column column) {
+        return column.name().matches("\\w+(\\.\\w+)+") && column.type().name().equals("Nullable(String)");
+    }
+
     public static boolean isPath(String name) {
         return name.matches("\\w+(\\['[^'\\\\]*']|\\[\\d+]|\\.\\w+|\\.:\\w+)+");
     }

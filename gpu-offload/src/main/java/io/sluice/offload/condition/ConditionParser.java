@@ -25,14 +25,20 @@ final class ConditionParser {
     private static final List<String> ARITHMETIC = List.of("+", "-", "*", "/", "(", "INTERVAL");
 
     private final List<String> columns;
+    private final List<String> untyped;
 
     ConditionParser(List<Column> columns) {
         this.columns = columns.stream().map(Column::name).toList();
+        untyped = columns.stream()
+                .filter(DatasetColumn::mayBeUntyped)
+                .map(Column::name)
+                .toList();
     }
 
     /** The tokens of one expression that is safe to put in brackets, with a name for each declared key or path. */
     Tokens tokens(String sql) {
         Tokens tokens = withPathsNamed(Tokens.of(sql));
+        checkOrderings(tokens);
         int depth = 0;
         for (Token token : tokens.list()) {
             depth += token.nesting();
@@ -54,6 +60,22 @@ final class ConditionParser {
                     tokens.isEmpty() ? "an expression is empty" : "the brackets do not match in: " + sql);
         }
         return tokens;
+    }
+
+    /** The engine orders a JSON path's numbers as numbers, which their texts cannot do. */
+    private void checkOrderings(Tokens tokens) {
+        for (int i = 0; i < tokens.size(); i++) {
+            int at = i;
+            if (tokens.get(at).isName()
+                    && untyped.contains(tokens.get(at).value())
+                    && (tokens.is(at + (tokens.is(at + 1, "NOT") ? 2 : 1), "BETWEEN")
+                            || ORDERINGS.stream()
+                                    .anyMatch(order -> tokens.is(at - 1, order) || tokens.is(at + 1, order)))) {
+                throw new SluiceException(
+                        "%s is held as text; to order it, declare it with a type, such as %1$s.:Int64, or write toString(%1$s)"
+                                .formatted(tokens.get(at).value()));
+            }
+        }
     }
 
     private Tokens withPathsNamed(Tokens tokens) {

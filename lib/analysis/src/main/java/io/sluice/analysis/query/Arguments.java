@@ -78,7 +78,9 @@ public record Arguments(Map<String, List<String>> values) {
 
     /** The elements of an array that arrived as text, or of a text with commas. */
     Stream<String> items(String name) {
-        return Arrays.stream(text(name).split("[\\[\\],' ]+")).filter(item -> !item.isEmpty());
+        return Arrays.stream(text(name).replaceAll("[\\[\\]']", "").split(",", -1))
+                .map(String::strip)
+                .filter(item -> !item.isEmpty());
     }
 
     private static int integer(String name, String text, int least, int most) {
