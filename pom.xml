@@ -24,6 +24,7 @@
     <module>lib/command</module>
     <module>lib/analysis</module>
     <module>datareceive-service</module>
+    <module>rebalancer</module>
     <module>bulkload-spark</module>
     <module>udf-bridge</module>
     <module>gpu-offload</module>
@@ -76,6 +77,11 @@
       <dependency>
         <groupId>io.sluice</groupId>
         <artifactId>sluice-datareceive</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-rebalancer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

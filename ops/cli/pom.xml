@@ -27,6 +27,10 @@
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>
+      <artifactId>sluice-rebalancer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.sluice</groupId>
       <artifactId>sluice-gpu-offload</artifactId>
     </dependency>
     <dependency>

@@ -8,6 +8,7 @@ import io.sluice.core.stage.NodeLoad;
 import io.sluice.core.stage.Prepared;
 import io.sluice.core.stage.Records;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -15,7 +16,7 @@ import java.util.regex.Pattern;
  * Attaches a table's staged directories at most once each. The engine renames a directory to {@code attaching_<name>}
  * and then into the table, so once no earlier attempt is running, the directory says what is left to do.
  */
-record Attacher(ClickHouse node, Records records, Prepared.Output output, Staging staging) {
+record Attacher(ClickHouse node, Prepared.Target target, Staging staging) {
     /** What a Replicated table's error says when it skips a part that was not attached under its own name. */
     private static final String SKIPPED = "deduplicated part";
 
@@ -25,48 +26,49 @@ record Attacher(ClickHouse node, Records records, Prepared.Output output, Stagin
                 .formatted(table.sql(), Sql.literal(partitionId + "_1_1_0"), Sql.literal(directory));
     }
 
-    void attachAll() {
-        String started = "attaching" + output.target().uuid();
+    void attachAll(Records records, List<Prepared.Piece> pieces) {
+        String started = "attaching" + target.uuid();
         boolean resumed = records.has(started);
         if (!resumed) {
-            output.pieces().stream()
-                    .filter(piece -> !staging.has(piece.name()))
-                    .findFirst()
-                    .ifPresent(piece -> {
-                        throw NodeLoad.conflict("the staged part " + staging.name(piece.name()) + " has been deleted");
-                    });
+            pieces.forEach(this::checkStaged);
             // From now on a part that is gone has been attached.
             records.create(started, true);
         }
-        for (Prepared.Piece piece : output.pieces()) {
-            if (!output.target().replicated()) {
+        for (Prepared.Piece piece : pieces) {
+            String attached = "attached" + piece.name();
+            if (!records.has(attached) && (!resumed || isLeft(piece))) {
                 attach(piece, resumed);
-            } else if (!records.has("attached" + piece.name())) {
-                attach(piece, resumed);
-                records.create("attached" + piece.name(), true);
+            }
+            if (target.replicated()) {
+                records.create(attached, true);
             }
         }
         staging.syncRenames();
     }
 
-    private void attach(Prepared.Piece piece, boolean resumed) {
-        String directory = staging.name(piece.name());
-        if (resumed) {
-            node.awaitEnd(directory);
-            staging.recover(piece.name());
-            // A replica that died before Keeper knew of the part has set it aside. If Keeper did know, it is skipped
-            // below.
-            if (output.target().replicated() && !staging.has(piece.name())) {
-                staging.find(piece.uuid(), "(ignored|unexpected)_.*")
-                        .ifPresent(aside -> staging.takeBack(aside, piece.name()));
-            }
-            if (!staging.has(piece.name())) {
-                return;
-            }
+    void checkStaged(Prepared.Piece piece) {
+        if (!staging.has(piece.name())) {
+            throw NodeLoad.conflict("the staged part " + staging.name(piece.name()) + " has been deleted");
         }
+    }
+
+    /** Whether an attempt that may have been cut off has left the part to be attached. */
+    boolean isLeft(Prepared.Piece piece) {
+        node.awaitEnd(staging.name(piece.name()));
+        staging.recover(piece.name());
+        // A replica that died before Keeper knew of the part has set it aside. If Keeper did know, the table skips it.
+        if (target.replicated() && !staging.has(piece.name())) {
+            staging.find(piece.uuid(), "(ignored|unexpected)_.*")
+                    .ifPresent(aside -> staging.takeBack(aside, piece.name()));
+        }
+        return staging.has(piece.name());
+    }
+
+    void attach(Prepared.Piece piece, boolean resumed) {
+        String directory = staging.name(piece.name());
         boolean skipped = false;
         try {
-            node.executeAs(directory, statement(output.target().name(), piece.partitionId(), directory));
+            node.executeAs(directory, statement(target.name(), piece.partitionId(), directory));
         } catch (ClickHouseException e) {
             if (!e.getMessage().contains(SKIPPED)) {
                 throw e;
@@ -79,14 +81,14 @@ record Attacher(ClickHouse node, Records records, Prepared.Output output, Stagin
     /** No other part has this one's checksum, so a table that skips it has it from an earlier attempt. */
     private void checkOutcome(Prepared.Piece piece, boolean resumed, boolean saidSkipped) {
         staging.recover(piece.name());
-        Optional<Path> putBack = output.target().replicated()
+        Optional<Path> putBack = target.replicated()
                 ? staging.find(piece.uuid(), Pattern.quote(piece.partitionId()) + "_.*")
                 : Optional.empty();
         putBack.ifPresent(directory -> staging.takeBack(directory, piece.name()));
         if (staging.has(piece.name())) {
             if (!resumed || !(saidSkipped || putBack.isPresent())) {
-                throw NodeLoad.conflict(output.target().name() + " accepted the part " + staging.name(piece.name())
-                        + " without taking it");
+                throw NodeLoad.conflict(
+                        target.name() + " accepted the part " + staging.name(piece.name()) + " without taking it");
             }
             staging.delete(piece.name());
         }

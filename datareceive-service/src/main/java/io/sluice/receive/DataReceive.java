@@ -2,6 +2,7 @@ package io.sluice.receive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.core.Io;
 import io.sluice.core.Json;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
@@ -44,6 +45,7 @@ public final class DataReceive implements HttpService.Endpoint, AutoCloseable {
     private final Limits limits;
     private final Semaphore uploads;
     private final Metrics metrics;
+    private final Rebalances rebalances;
 
     /** @param ledgerDirectory outside every table's directory, and used by no other process */
     public DataReceive(String nodeUrl, Path ledgerDirectory, Limits limits) {
@@ -52,6 +54,7 @@ public final class DataReceive implements HttpService.Endpoint, AutoCloseable {
         this.ledger = new Ledger(ledgerDirectory);
         this.limits = limits;
         this.uploads = new Semaphore(limits.maxUploads());
+        this.rebalances = new Rebalances(ledger, limits);
         this.metrics = new Metrics(() -> limits.maxUploads() - uploads.availablePermits());
     }
 
@@ -69,14 +72,26 @@ public final class DataReceive implements HttpService.Endpoint, AutoCloseable {
         if (path.equals(List.of("metrics"))) {
             return metrics.text();
         }
+        if (path.size() == 4
+                && path.subList(0, 2).equals(List.of("v1", "rebalances"))
+                && call.method().equals("POST")
+                && Rebalances.STEPS.contains(path.get(3))) {
+            return timed(
+                    "move " + path.get(3),
+                    () -> rebalances.handle(call, path.get(3), Names.token(path.get(2)), caller(call)));
+        }
         String step = call.method() + (path.size() > 3 ? " " + path.get(3) : "");
         if (path.size() < 3 || !path.subList(0, 2).equals(List.of("v1", "runs")) || !STEPS.contains(step)) {
             throw call.unknown();
         }
+        return timed(step, () -> handle(call, step, Names.token(path.get(2))));
+    }
+
+    private String timed(String step, Io.Work<Object> work) throws IOException {
         long start = System.nanoTime();
         int status = 500;
         try {
-            String reply = Json.write(handle(call, step, Names.token(path.get(2))));
+            String reply = Json.write(work.get());
             status = 200;
             return reply;
         } catch (SluiceException e) {
@@ -92,13 +107,17 @@ public final class DataReceive implements HttpService.Endpoint, AutoCloseable {
         ledger.close();
     }
 
-    private Object handle(Call call, String step, String run) throws IOException {
-        ClickHouse node = new ClickHouse(
+    private ClickHouse caller(Call call) {
+        return new ClickHouse(
                 nodeUrl,
                 Credentials.fromHeader(call.header("Authorization"))
                         .orElseThrow(() -> new HttpException(
                                 HttpException.UNAUTHORIZED,
                                 "send a ClickHouse user and password by basic authentication")));
+    }
+
+    private Object handle(Call call, String step, String run) throws IOException {
+        ClickHouse node = caller(call);
         FileRecords records = ledger.records(run);
         Optional<Binding> binding = records.read(Binding.RECORD, Binding.class);
         if (step.equals("PUT") || binding.isEmpty()) {

@@ -1,5 +1,7 @@
 package io.sluice.receive;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.SluiceException;
 import io.sluice.core.bytes.Digest;
 import io.sluice.core.client.HttpException;
@@ -60,11 +62,16 @@ final class DirectorySink implements PartSink, Closeable {
     }
 
     @Override
-    public void beginFile(String name) {
-        if (files.size() == MAX_FILES) {
+    public void beginFile(String name) throws IOException {
+        if (files.size() >= MAX_FILES) {
             throw new SluiceException("a part has at most " + MAX_FILES + " files");
         }
-        files.add(directory.resolve(Names.file(name)));
+        Path file = directory.resolve(Names.file(name));
+        Path parent = requireNonNull(file.getParent());
+        if (!parent.equals(directory) && !Files.isDirectory(parent)) {
+            files.add(Files.createDirectory(parent));
+        }
+        files.add(file);
     }
 
     @Override

@@ -40,16 +40,25 @@ record FileRecords(Path directory, Object lock) implements Records {
     }
 
     List<String> names(String prefix) {
-        return Staging.list(directory).stream()
+        return FileTrees.list(directory).stream()
                 .map(file -> file.getFileName().toString())
                 .filter(name -> name.startsWith(prefix))
                 .toList();
     }
 
+    /** Adds to a series of records, for a caller that holds the lock. */
+    void append(String series, Object value) {
+        create(series + "." + names(series + ".").size(), value);
+    }
+
+    <T> Optional<T> latest(String series, Class<T> type) {
+        return read(series + "." + (names(series + ".").size() - 1), type);
+    }
+
     /** Of a finished run only what answers a late caller is kept. */
-    void trim() {
+    void trim(Set<String> kept) {
         names("").stream()
-                .filter(name -> !Set.of(Binding.RECORD, DECISION, FINISHED).contains(name))
-                .forEach(name -> Io.run(() -> Files.deleteIfExists(directory.resolve(name))));
+                .filter(name -> !kept.contains(name))
+                .forEach(name -> FileTrees.delete(directory.resolve(name)));
     }
 }

@@ -10,16 +10,22 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.stream.Stream;
 
-/** The directory of all loads' records, locked for this process. */
+/** The directory of the records of all loads and rebalances, locked for this process. */
 final class Ledger implements Closeable {
     private final Path runs;
+    private final Path rebalances;
+    private final Object epochLock = new Object();
     private final FileChannel lock;
     /** Shared between runs by hash, so that their number is bounded. */
     private final Object[] locks = Stream.generate(Object::new).limit(256).toArray();
 
+    /** Apart from the loads', which are held for too long to wait for in a cut-over. */
+    private final Object[] moveLocks = Stream.generate(Object::new).limit(256).toArray();
+
     Ledger(Path directory) {
         try {
             runs = Files.createDirectories(directory.toAbsolutePath().resolve("runs"));
+            rebalances = Files.createDirectories(runs.resolveSibling("rebalances"));
             DurableFiles.sync(directory);
             lock = FileChannel.open(directory.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             if (lock.tryLock() == null) {
@@ -33,6 +39,16 @@ final class Ledger implements Closeable {
     /** A run's records, which may not exist yet. */
     FileRecords records(String run) {
         return new FileRecords(runs.resolve(run), locks[Math.floorMod(run.hashCode(), locks.length)]);
+    }
+
+    /** A rebalance's own records. Its lock may be taken while a move's is held, and never the other way round. */
+    FileRecords rebalance(String run) {
+        return new FileRecords(rebalances.resolve(run), epochLock);
+    }
+
+    FileRecords move(String run, String move) {
+        return new FileRecords(
+                rebalances.resolve(run).resolve(move), moveLocks[Math.floorMod(move.hashCode(), moveLocks.length)]);
     }
 
     @Override

@@ -12,6 +12,7 @@ import io.sluice.core.sql.TableName;
 import io.sluice.core.stage.Finisher;
 import io.sluice.core.stage.NodeLoad;
 import io.sluice.core.stage.Prepared;
+import io.sluice.core.stage.Records;
 import io.sluice.core.table.Disk;
 import io.sluice.core.table.Flow;
 import io.sluice.core.table.TableDefinition;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The parts route on this node, as one caller. Uploads are directories in the table's {@code detached}. Those that need
@@ -100,18 +102,14 @@ final class PartsLoad extends NodeLoad {
             return super.createStage(table, suffix, replaces);
         }
         disks.put(scratch.name(suffix), disk.get());
-        // A TTL must not move its parts away from the disk on which they will be renamed.
-        return table.dataPaths().size() == 1
-                ? scratch.createLike(table, suffix)
-                : scratch.createLike(
-                        table, suffix, Map.of("disk", Sql.literal(disk.get().name())), true);
+        return scratch.createOn(disk.get(), table, suffix, Map.of());
     }
 
     @Override
     protected void gather(List<StagedPart> parts, TableName stage) {
-        Staging inStage = staging(directoryOf(stage, binding.disk()));
+        Staging inStage = staging(scratch.directoryOf(stage, binding.disk()));
         for (StagedPart part : parts) {
-            uploads.link(part.upload(), inStage);
+            inStage.link(uploads.directory(part.upload()), part.upload());
             node.execute(Attacher.statement(stage, part.content().partitionId(), inStage.name(part.upload())));
         }
     }
@@ -121,7 +119,7 @@ final class PartsLoad extends NodeLoad {
         if (output.directory().isEmpty()) {
             super.publish(output, doubt);
         } else {
-            new Attacher(node, records, output, staging(output.directory())).attachAll();
+            new Attacher(node, output.target(), staging(output.directory())).attachAll(records, output.pieces());
         }
     }
 
@@ -132,7 +130,7 @@ final class PartsLoad extends NodeLoad {
                 .forEach(name ->
                         staging(records.read(name, String.class).orElseThrow()).deleteAll());
         scratch.dropAll("");
-        files.trim();
+        files.trim(Set.of(Binding.RECORD, Records.DECISION, Records.FINISHED));
     }
 
     /** Moves finished parts from their scratch table to where they can be attached one by one, with no doubt after a crash. */
@@ -143,7 +141,7 @@ final class PartsLoad extends NodeLoad {
             return output;
         }
         records.create(EXPORT_RECORD + Json.digest(disk.directory()), disk.directory());
-        Path detached = Path.of(directoryOf(stage, disk), "detached");
+        Path detached = Path.of(scratch.directoryOf(stage, disk), "detached");
         List<Prepared.Piece> pieces = new ArrayList<>();
         for (Prepared.Piece piece : output.pieces()) {
             node.execute("ALTER TABLE " + stage.sql() + " DETACH PART " + Sql.literal(piece.name()));
@@ -162,11 +160,6 @@ final class PartsLoad extends NodeLoad {
                     piece -> staging(disk.directory()).setMetadataVersion(piece.name(), table.metadataVersion()));
         }
         return new Prepared.Output(Prepared.Target.of(table), "", disk.directory(), pieces, List.of());
-    }
-
-    private String directoryOf(TableName stage, Disk disk) {
-        return Disk.directoryOf(TableDefinition.read(node, stage), disk.path())
-                .orElseThrow(() -> conflict(stage + " does not lie on the disk " + disk.name()));
     }
 
     private Staging staging(String tableDirectory) {

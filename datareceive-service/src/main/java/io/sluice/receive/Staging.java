@@ -1,29 +1,34 @@
 package io.sluice.receive;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.sluice.core.Io;
 import io.sluice.core.SluiceException;
+import io.sluice.core.bytes.Digest;
+import io.sluice.core.bytes.FileHasher;
 import io.sluice.core.client.HttpException;
 import io.sluice.core.durable.DurableFiles;
+import io.sluice.core.part.Checksums;
 import io.sluice.core.part.PartFiles;
+import io.sluice.core.part.PartSink;
 import io.sluice.core.protocol.Names;
 import io.sluice.core.protocol.PartStream;
 import io.sluice.core.stage.NodeLoad;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.UUID;
 
 /** One run's parts in one table: the directories {@code detached/sluice_<run>_<upload>}. */
 final class Staging {
     /** What the engine puts before a directory's name while it attaches it. */
     private static final String ATTACHING = "attaching_";
+
+    private static final int SEND_BYTES = 1 << 18;
 
     private final Path table;
     private final Path detached;
@@ -93,41 +98,82 @@ final class Staging {
         return Io.call(() -> Files.readString(directory(upload).resolve(PartFiles.IDENTITY)));
     }
 
-    /** Gives another table on the same disk the same files. */
-    void link(String upload, Staging other) {
+    /** Stages the files of a part that lies elsewhere, and stays there. */
+    void link(Path part, String upload) {
+        Io.run(() -> FileTrees.link(part, directory(upload)));
+    }
+
+    /** Gives a part an identity of its own, as a loaded part has, and returns it. */
+    String stamp(String upload) {
+        String identity = UUID.randomUUID().toString();
         Io.run(() -> {
-            Path copy = Files.createDirectory(other.directory(upload));
-            for (Path file : list(directory(upload))) {
-                Files.createLink(copy.resolve(file.getFileName()), file);
-            }
+            byte[] checksums = Files.readAllBytes(directory(upload).resolve(Checksums.FILE));
+            replace(upload, Checksums.FILE, Checksums.with(checksums, PartFiles.IDENTITY, identity.getBytes(UTF_8)));
+            replace(upload, PartFiles.IDENTITY, identity.getBytes(UTF_8));
+            Files.deleteIfExists(directory(upload).resolve("txn_version.txt")); // of this server's transactions
         });
+        return identity;
+    }
+
+    void sync(String upload) {
+        Io.run(() -> {
+            FileTrees.sync(directory(upload));
+            DurableFiles.sync(detached);
+        });
+    }
+
+    /** Passes a part's files on with the digests that its checksums list, so that the receiver also finds what the disk has damaged. */
+    void send(String upload, PartSink sink) throws IOException {
+        send(directory(upload), "", sink, new byte[SEND_BYTES]);
+    }
+
+    private static void send(Path directory, String prefix, PartSink sink, byte[] buffer) throws IOException {
+        Map<String, Digest> listed = Checksums.parse(Files.readAllBytes(directory.resolve(Checksums.FILE)));
+        for (Path file : FileTrees.list(directory)) {
+            String name = file.getFileName().toString();
+            if (Files.isDirectory(file)) {
+                send(file, name + "/", sink, buffer);
+                continue;
+            }
+            Digest known = listed.get(name);
+            FileHasher hasher = new FileHasher();
+            sink.beginFile(prefix + name);
+            try (InputStream in = Files.newInputStream(file)) {
+                for (int length = in.read(buffer); length >= 0; length = in.read(buffer)) {
+                    hasher.update(buffer, 0, known == null ? length : 0);
+                    sink.write(buffer, 0, length);
+                }
+            }
+            sink.endFile(known == null ? hasher.digest() : known);
+        }
+    }
+
+    /** The old file may be linked from another part. */
+    private Path replace(String upload, String name, byte[] content) throws IOException {
+        Path file = directory(upload).resolve(name);
+        Files.deleteIfExists(file);
+        return Files.write(file, content);
     }
 
     /** Takes over a part that the engine wrote, durably, and returns its new token. */
     String adopt(Path part) {
         String upload = Names.newToken();
         takeBack(part, upload);
-        Io.run(() -> {
-            for (Path path : tree(directory(upload))) {
-                DurableFiles.sync(path);
-            }
-            DurableFiles.sync(detached);
-        });
+        sync(upload);
         return upload;
     }
 
     void setMetadataVersion(String upload, long version) {
-        Path file = directory(upload).resolve("metadata_version.txt");
         Io.run(() -> {
-            Files.deleteIfExists(file); // it may be linked from another part
-            DurableFiles.sync(Files.writeString(file, Long.toString(version)));
+            DurableFiles.sync(replace(
+                    upload, PartFiles.METADATA_VERSION, Long.toString(version).getBytes(UTF_8)));
             DurableFiles.sync(directory(upload));
         });
     }
 
     /** The detached part with this identity, among those whose name has this form. */
     Optional<Path> find(String identity, String namePattern) {
-        return list(detached).stream()
+        return FileTrees.list(detached).stream()
                 .filter(part -> part.getFileName().toString().matches(namePattern)
                         && Files.exists(part.resolve(PartFiles.IDENTITY)))
                 .filter(part -> Io.call(() -> Files.readString(part.resolve(PartFiles.IDENTITY)))
@@ -156,47 +202,16 @@ final class Staging {
     }
 
     void delete(String upload) {
-        deleteTree(directory(upload));
+        FileTrees.delete(directory(upload));
     }
 
     void deleteAll() {
-        list(detached).stream()
+        FileTrees.list(detached).stream()
                 .filter(directory -> directory.getFileName().toString().startsWith(prefix))
-                .forEach(Staging::deleteTree);
+                .forEach(FileTrees::delete);
     }
 
-    /** A directory's entries; none if it is gone. */
-    static List<Path> list(Path directory) {
-        return Io.call(() -> {
-            try (Stream<Path> entries = Files.list(directory)) {
-                return entries.sorted().toList();
-            } catch (NoSuchFileException e) {
-                return List.of();
-            }
-        });
-    }
-
-    private Path directory(String upload) {
+    Path directory(String upload) {
         return detached.resolve(name(upload));
-    }
-
-    /** Each directory after its content. */
-    private static List<Path> tree(Path root) {
-        Stream<Path> content = Files.isDirectory(root, LinkOption.NOFOLLOW_LINKS)
-                ? list(root).stream().flatMap(entry -> tree(entry).stream())
-                : Stream.empty();
-        return Stream.concat(content, Stream.of(root)).toList();
-    }
-
-    private static void deleteTree(Path directory) {
-        Io.run(() -> {
-            try {
-                for (Path path : tree(directory)) {
-                    Files.deleteIfExists(path);
-                }
-            } catch (DirectoryNotEmptyException stillUploading) {
-                // That upload will be refused as late, and then deletes its own files.
-            }
-        });
     }
 }

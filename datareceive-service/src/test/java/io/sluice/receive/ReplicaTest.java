@@ -185,7 +185,7 @@ class ReplicaTest {
     }
 
     private Path staged() {
-        return Staging.list(Path.of(
+        return FileTrees.list(Path.of(
                         TableDefinition.read(cluster.entry(), local).dataPaths().get(0), "detached"))
                 .get(0);
     }

@@ -5,13 +5,13 @@ import io.sluice.bridge.DatasetColumn;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.ResultRow;
 import io.sluice.core.eval.Evaluator;
+import io.sluice.core.eval.Functions;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.Tokens;
 import io.sluice.core.table.ColumnDefinition;
 import io.sluice.core.topology.Node;
 import io.sluice.core.topology.Shard;
 import io.sluice.core.topology.Topology;
-import io.sluice.offload.condition.ConditionEvaluator;
 import io.sluice.offload.store.Source;
 import io.sluice.offload.store.Store;
 import java.util.List;
@@ -83,8 +83,7 @@ record ClusterLayout(Dataset dataset, Topology topology, String placement, Strin
                 .toList();
         if (read.size() != 1
                 || !read.get(0).name().equals(dataset.userColumn())
-                || ConditionEvaluator.unsteadyCall(ConditionEvaluator.unsteadyFunctions(reader), key)
-                        .isPresent()) {
+                || Functions.of(reader).unsteadyCall(key).isPresent()) {
             return "";
         }
         return topology.shardExpression(

@@ -1,48 +1,21 @@
 package io.sluice.spark.job;
 
-import io.sluice.command.Units;
+import io.sluice.command.ProgressLine;
 import java.util.Objects;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.FileSystem;
 
-/** How much of the input this process has read, redrawn on standard error. */
+/** How much of the input this process has read. */
 final class ProgressBar implements AutoCloseable {
-    private static final int WIDTH = 40;
+    private final ProgressLine line = new ProgressLine();
 
-    private long totalBytes;
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
-    private boolean shown;
-
-    synchronized void start(long inputBytes) {
-        totalBytes = Math.max(1, inputBytes);
-        shown = true;
+    void start(long inputBytes) {
         long before = bytesRead();
-        var unused = timer.scheduleAtFixedRate(
-                () -> draw(Math.min(inputBytes, bytesRead() - before)), 0, 250, TimeUnit.MILLISECONDS);
+        line.start(() -> ProgressLine.bar(Math.min(inputBytes, bytesRead() - before), inputBytes) + " read");
     }
 
     @Override
-    public synchronized void close() {
-        timer.shutdown();
-        if (shown) {
-            System.err.print("\r\033[K");
-        }
-        shown = false;
-    }
-
-    private synchronized void draw(long bytes) {
-        int filled = (int) (WIDTH * bytes / totalBytes);
-        if (shown) {
-            System.err.printf(
-                    "\r[%s%s] %3d%%  %s of %s read\033[K",
-                    "#".repeat(filled),
-                    "-".repeat(WIDTH - filled),
-                    100 * bytes / totalBytes,
-                    Units.bytes(bytes),
-                    Units.bytes(totalBytes));
-        }
+    public void close() {
+        line.close();
     }
 
     private static long bytesRead() {

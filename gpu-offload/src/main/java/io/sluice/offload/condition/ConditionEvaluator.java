@@ -5,16 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.eval.Evaluator;
+import io.sluice.core.eval.Functions;
 import io.sluice.core.sql.Tokens;
 import io.sluice.core.vector.Block;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -31,36 +30,23 @@ public final class ConditionEvaluator {
     private final ClickHouse account;
     private final DictionaryCalls dictionaries;
     /** Filled by the first {@link #checkAccount}. */
-    private final AtomicReference<Set<String>> unsteady;
+    private final AtomicReference<Functions> functions;
 
     public ConditionEvaluator(ClickHouse reader, ClickHouse account) {
         this(reader, account, List.of(), new AtomicReference<>());
     }
 
     private ConditionEvaluator(
-            ClickHouse reader, ClickHouse account, List<String> dictionaries, AtomicReference<Set<String>> unsteady) {
+            ClickHouse reader, ClickHouse account, List<String> dictionaries, AtomicReference<Functions> functions) {
         this.reader = reader;
         this.account = account;
         this.dictionaries = new DictionaryCalls(new Evaluator(reader), evaluator(), dictionaries);
-        this.unsteady = unsteady;
-    }
-
-    /** The functions, in lower case, whose value does not follow from their arguments. */
-    public static Set<String> unsteadyFunctions(ClickHouse node) {
-        return node.query("SELECT lower(name) FROM system.functions WHERE NOT deterministic").stream()
-                .map(row -> row.text(0))
-                .collect(Collectors.toUnmodifiableSet());
-    }
-
-    public static Optional<String> unsteadyCall(Set<String> unsteadyFunctions, Tokens expression) {
-        return expression.calls().stream()
-                .filter(call -> unsteadyFunctions.contains(call.toLowerCase(Locale.ROOT)))
-                .findFirst();
+        this.functions = functions;
     }
 
     /** @param zone empty for the server's */
     public ConditionEvaluator with(String zone, List<String> listedDictionaries) {
-        return new ConditionEvaluator(reader, account.with("session_timezone", zone), listedDictionaries, unsteady);
+        return new ConditionEvaluator(reader, account.with("session_timezone", zone), listedDictionaries, functions);
     }
 
     public void checkAccount() {
@@ -68,9 +54,7 @@ public final class ConditionEvaluator {
             throw new SluiceException(
                     "the user '" + account.account().user() + "' evaluates conditions, and so must have no grants");
         }
-        unsteady.set(unsteadyFunctions(reader).stream()
-                .filter(name -> !CLOCKS.contains(name) && !DictionaryCalls.isLookup(name))
-                .collect(Collectors.toUnmodifiableSet()));
+        functions.set(Functions.of(reader).trusting(name -> CLOCKS.contains(name) || DictionaryCalls.isLookup(name)));
     }
 
     String zone() {
@@ -79,10 +63,10 @@ public final class ConditionEvaluator {
 
     /** One result for each distinct value is right only if the value decides it. */
     void checkSteady(Tokens expression) {
-        if (unsteady.get() == null) {
+        if (functions.get() == null) {
             checkAccount();
         }
-        unsteadyCall(requireNonNull(unsteady.get()), expression).ifPresent(call -> {
+        requireNonNull(functions.get()).unsteadyCall(expression).ifPresent(call -> {
             throw new SluiceException(
                     "an expression cannot call " + call + ", whose value does not follow from the row");
         });

@@ -5,12 +5,12 @@ import io.sluice.core.commit.Access;
 import java.time.Duration;
 import picocli.CommandLine.Option;
 
-/** How loads call the nodes. */
+/** How loads and rebalances call the nodes. */
 public final class AccessOptions {
     @Option(
             names = "--work-database",
             paramLabel = "DB",
-            description = "For the journal of loads, and scratch tables. Default: sluice.")
+            description = "For the journals, and scratch tables. Default: sluice.")
     public String workDatabase = "sluice";
 
     @Option(

@@ -36,6 +36,19 @@ public final class Units {
 
     private Units() {}
 
+    /** Such as 45 s, 12 min or 3.5 h. */
+    public static String time(Duration time) {
+        long seconds = time.toSeconds();
+        return seconds < 120
+                ? seconds + " s"
+                : seconds < 7200 ? seconds / 60 + " min" : String.format(Locale.ROOT, "%.1f h", seconds / 3600.0);
+    }
+
+    public static String bar(long part, long whole, int width) {
+        int filled = (int) Math.round(width * Math.min(1, part / (double) Math.max(1, whole)));
+        return "#".repeat(filled) + "-".repeat(width - filled);
+    }
+
     public static String bytes(long bytes) {
         int power = bytes < 1000 ? 0 : (int) Math.log10((double) bytes) / 3;
         return power == 0

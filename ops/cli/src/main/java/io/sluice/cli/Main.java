@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "sluice",
-        description = "Bulk loading and event analysis for ClickHouse.",
+        description = "Bulk loading, rebalancing and event analysis for ClickHouse.",
         footer = "%nTo see it work: sluice demo",
         subcommands = {
             DemoCommand.class,
@@ -14,6 +14,7 @@ import picocli.CommandLine.Command;
             SqlCommand.class,
             LoadCommand.class,
             LoadsCommand.class,
+            RebalanceCommand.class,
             DatasetCommand.class,
             UdfCommand.class,
             ReceiveCommand.class,

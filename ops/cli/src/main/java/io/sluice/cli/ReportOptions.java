@@ -22,6 +22,10 @@ final class ReportOptions {
                         : table(header, records.stream().map(cells).toList()));
     }
 
+    void print(Object record, String text) {
+        System.out.println(json ? Json.write(record) : text);
+    }
+
     /** A line that only the table gets. */
     void note(String text) {
         if (!json) {

@@ -41,7 +41,7 @@ public record Access(Credentials account, Duration patience, boolean allowsClear
         checkPrivate(node);
     }
 
-    private void checkPrivate(Node node) {
+    public void checkPrivate(Node node) {
         if (!allowsCleartext && !Http.isPrivate(node.receiveUrl())) {
             throw new SluiceException("DataReceive at " + node.receiveUrl()
                     + " has no TLS, and the password is not sent in clear without --allow-cleartext");

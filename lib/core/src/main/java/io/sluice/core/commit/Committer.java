@@ -55,6 +55,9 @@ public record Committer(Load load, Journal journal) {
             Parallel.forEach(positions(0), position -> on(position, node -> node.prepare(Share.of(position, parts))));
             journal.write(load, Journal.Event.COMMITTING, load);
             earlier = new Rivals(load, journal).beforeCommit();
+            if (earlier.isEmpty() && load.mode().overwrites()) {
+                new RebalanceJournal(journal.keepers()).awaitYield(load);
+            }
         } catch (SluiceException e) {
             throw abandon(e);
         }

@@ -1,15 +1,22 @@
 package io.sluice.core.commit;
 
 import io.sluice.core.SluiceException;
-import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.HttpException;
 import io.sluice.core.protocol.Load;
+import io.sluice.core.sql.TableName;
 import io.sluice.core.topology.Node;
 import java.util.List;
 
 /** Waits until rows that one replica has published are on a second. */
-final class Copies {
+public final class Copies {
     private Copies() {}
+
+    /** Returns once the replica has fetched or dropped every part that was in the log when it was called. */
+    public static void catchUp(Node replica, TableName table, Access access) {
+        replica.connect(access.account())
+                .with("receive_timeout", Math.max(1, access.patience().toSeconds()))
+                .execute("SYSTEM SYNC REPLICA " + table.sql() + " LIGHTWEIGHT");
+    }
 
     /** Returns a warning if no other replica is there to wait for. */
     static List<String> await(Load.Member member, Access access) {
@@ -17,12 +24,9 @@ final class Copies {
             return List.of();
         }
         for (Node peer : member.peers()) {
-            ClickHouse replica = peer.connect(access.account())
-                    .with("receive_timeout", Math.max(1, access.patience().toSeconds()));
+
             try {
-                // It returns once the replica has fetched every part that was in the log when it started.
-                member.replicated()
-                        .forEach(table -> replica.execute("SYSTEM SYNC REPLICA " + table.sql() + " LIGHTWEIGHT"));
+                member.replicated().forEach(table -> catchUp(peer, table, access));
                 return List.of();
             } catch (HttpException e) {
                 if (!e.isTransient()) {

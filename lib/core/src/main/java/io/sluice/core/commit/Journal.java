@@ -1,38 +1,20 @@
 package io.sluice.core.commit;
 
-import static java.util.stream.Collectors.groupingBy;
-
-import io.sluice.core.Json;
-import io.sluice.core.Parallel;
-import io.sluice.core.SluiceException;
-import io.sluice.core.client.HttpException;
 import io.sluice.core.protocol.Decision;
 import io.sluice.core.protocol.Load;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
 import io.sluice.core.stage.LoadLog;
-import io.sluice.core.topology.Node;
 import io.sluice.core.topology.Topology;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every run of a load into one table, whichever its route or replicas. It is kept in the {@link LoadLog} of the
- * cluster's first few nodes. A run writes that it is about to commit and then reads, each on a majority of them; so of
- * two runs that must not both commit, at least one sees the other.
- *
- * @param keepers in the cluster's order; empty for one that is down
- * @param strict whether a majority is needed; a load without an id that only appends does with one node
+ * Every run of a load into one table, whichever its route or replicas. A run writes that it is about to commit and then
+ * reads; so of two runs that must not both commit, at least one sees the other.
  */
-public record Journal(
-        List<Optional<Node>> keepers, Access access, String workDatabase, TableName table, boolean strict) {
-    private static final int MAX_KEEPERS = 5;
-
+public record Journal(Keepers keepers, TableName table) {
     enum Event {
         /** With the {@link Load}. */
         BEGUN,
@@ -47,42 +29,44 @@ public record Journal(
     record Run(Load load, boolean committing, @Nullable Decision end, long quietSeconds) {}
 
     public static Journal of(Topology topology, Access access, String workDatabase, boolean strict) {
-        return new Journal(
-                topology.shards().stream()
-                        .flatMap(shard -> shard.replicas().stream())
-                        .limit(MAX_KEEPERS)
-                        .toList(),
-                access,
-                workDatabase,
-                topology.localTable(),
-                strict);
+        return new Journal(Keepers.of(topology.shards(), access, workDatabase, strict), topology.localTable());
+    }
+
+    /** The loads that may be replacing partitions of these tables. */
+    public static List<Load> overwrites(Keepers keepers, List<TableName> tables) {
+        List<String> unended = read(keepers, tables, "event = 'COMMITTING' AND " + LoadLog.UNENDED).stream()
+                .filter(run -> run.load().mode().overwrites())
+                .map(run -> run.load().run())
+                .toList();
+        // Another keeper may know of their end.
+        return unended.isEmpty()
+                ? List.of()
+                : read(keepers, tables, "run IN " + Sql.literals(unended)).stream()
+                        .filter(run -> run.end() == null)
+                        .map(Run::load)
+                        .toList();
+    }
+
+    Access access() {
+        return keepers.access();
     }
 
     void write(Load load, Event event, Object detail) {
-        var unused = onKeepers(log -> {
-            log.add(table.sql(), load.id(), load.run(), event.name(), detail);
-            return true;
-        });
+        keepers.add(table.sql(), load.id(), load.run(), event.name(), detail);
     }
 
     /** The runs of this id, and all that have not ended. */
     List<Run> relevantTo(String id) {
-        return read("id = " + Sql.literal(id) + " OR run NOT IN (SELECT run FROM own WHERE event = 'ENDED')");
+        return read(keepers, List.of(table), "id = " + Sql.literal(id) + " OR " + LoadLog.UNENDED);
     }
 
     /** The runs that have not ended, and the latest that have. */
     List<Run> recent(int count) {
-        return read(
-                "run NOT IN (SELECT run FROM own WHERE event = 'ENDED') OR run IN (SELECT run FROM own WHERE event = 'ENDED' ORDER BY time DESC LIMIT "
-                        + count + ")");
+        return read(keepers, List.of(table), LoadLog.recent(count));
     }
 
-    private List<Run> read(String condition) {
-        return onKeepers(log -> log.read(table.sql(), condition)).stream()
-                .flatMap(List::stream)
-                .collect(groupingBy(LoadLog.Entry::run, LinkedHashMap::new, Collectors.toList()))
-                .values()
-                .stream()
+    private static List<Run> read(Keepers keepers, List<TableName> tables, String condition) {
+        return keepers.runs(tables.stream().map(TableName::sql).toList(), condition).stream()
                 .flatMap(entries ->
                         detail(entries, Event.BEGUN, Load.class)
                                 .or(() -> detail(entries, Event.COMMITTING, Load.class))
@@ -93,44 +77,11 @@ public record Journal(
                                                 .isPresent(),
                                         detail(entries, Event.ENDED, Decision.class)
                                                 .orElse(null),
-                                        entries.stream()
-                                                .mapToLong(LoadLog.Entry::ageSeconds)
-                                                .min()
-                                                .orElseThrow())))
+                                        LoadLog.quietSeconds(entries))))
                 .toList();
     }
 
     private static <T> Optional<T> detail(List<LoadLog.Entry> entries, Event event, Class<T> type) {
-        return entries.stream()
-                .filter(entry -> entry.event().equals(event.name()))
-                .findFirst()
-                .map(entry -> Json.read(entry.detail(), type));
-    }
-
-    private <T> List<T> onKeepers(Function<LoadLog, T> call) {
-        return access.retry().call(() -> {
-            List<HttpException> failures = new CopyOnWriteArrayList<>();
-            List<Optional<T>> answers = Parallel.map(keepers, keeper -> {
-                try {
-                    return keeper.map(node -> call.apply(new LoadLog(node.connect(access.account()), workDatabase)));
-                } catch (HttpException e) {
-                    if (!e.isTransient()) {
-                        throw e;
-                    }
-                    failures.add(e);
-                    return Optional.<T>empty();
-                }
-            });
-            List<T> given = answers.stream().flatMap(Optional::stream).toList();
-            // Exactly half is a majority if it has the first keeper.
-            if (given.isEmpty()
-                    || (strict && 2 * given.size() + (answers.get(0).isPresent() ? 1 : 0) <= keepers.size())) {
-                String message =
-                        "only %d of the %d nodes that record the loads of %s are up, so another run of this load cannot be ruled out"
-                                .formatted(given.size(), keepers.size(), table);
-                throw failures.isEmpty() ? new SluiceException(message) : failures.get(0);
-            }
-            return given;
-        });
+        return LoadLog.details(entries, event, type).findFirst();
     }
 }

@@ -2,6 +2,7 @@ package io.sluice.core.load;
 
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.Http;
+import io.sluice.core.client.PacedStream;
 import io.sluice.core.commit.Access;
 import io.sluice.core.eval.Evaluator;
 import io.sluice.core.protocol.Load;

@@ -84,8 +84,8 @@ final class SampleCheck {
             });
             unchecked
                     .keySet()
-                    .removeIf(key ->
-                            !log().read(SUBJECT, "id = " + Sql.literal(key)).isEmpty());
+                    .removeIf(key -> !log().read(List.of(SUBJECT), "id = " + Sql.literal(key))
+                            .isEmpty());
         }
     }
 

@@ -6,6 +6,7 @@ import io.sluice.core.SluiceException;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.bytes.ByteSource;
 import io.sluice.core.bytes.Digest;
+import io.sluice.core.bytes.FileHasher;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,6 +36,15 @@ public final class Checksums {
         }
     }
 
+    /** The file again, for a part that has been given this content under this name. */
+    public static byte[] with(byte[] file, String name, byte[] content) throws IOException {
+        Checksums checksums = read(file);
+        FileHasher hasher = new FileHasher();
+        hasher.update(content, 0, content.length);
+        checksums.entries.put(name, new Entry(hasher.digest(), null));
+        return checksums.serialize().toByteArray();
+    }
+
     ByteSink serialize() {
         ByteSink raw = new ByteSink();
         raw.writeVarint(entries.size());
@@ -58,6 +68,12 @@ public final class Checksums {
 
     /** The digest of each listed file, as it is stored. */
     public static Map<String, Digest> parse(byte[] file) throws IOException {
+        Map<String, Digest> digests = new TreeMap<>();
+        read(file).entries.forEach((name, entry) -> digests.put(name, entry.stored()));
+        return digests;
+    }
+
+    private static Checksums read(byte[] file) throws IOException {
         InputStream stream = new ByteArrayInputStream(file);
         if (!Arrays.equals(stream.readNBytes(HEADER.length), HEADER)) {
             throw new IOException(FILE + " is not of version 4");
@@ -68,13 +84,12 @@ public final class Checksums {
             CompressedBlock.read(blocks, raw);
         }
         ByteSource in = new ByteSource(new ByteArrayInputStream(raw.array(), 0, raw.size()));
-        Map<String, Digest> digests = new TreeMap<>();
+        Checksums checksums = new Checksums();
         for (int left = in.readCount(MAX_BYTES); left > 0; left--) {
-            digests.put(in.readString(PartFiles.MAX_NAME_BYTES), Digest.read(in));
-            if (in.readByte() != 0) {
-                Digest.read(in);
-            }
+            checksums.entries.put(
+                    in.readString(PartFiles.MAX_NAME_BYTES),
+                    new Entry(Digest.read(in), in.readByte() != 0 ? Digest.read(in) : null));
         }
-        return digests;
+        return checksums;
     }
 }

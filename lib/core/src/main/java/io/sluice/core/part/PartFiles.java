@@ -13,8 +13,16 @@ public final class PartFiles {
     static final String COLUMNS = "columns.txt";
     static final String DEFAULT_CODEC = "default_compression_codec.txt";
 
-    /** The files that every part has and {@link Checksums} does not list. */
-    public static final Set<String> UNLISTED = Set.of(Checksums.FILE, COLUMNS, DEFAULT_CODEC);
+    public static final String METADATA_VERSION = "metadata_version.txt";
+
+    /** How the name of a projection's directory ends. It holds files as a part does. */
+    public static final String PROJECTION = ".proj";
+
+    public static final Set<String> REQUIRED = Set.of(Checksums.FILE, COLUMNS);
+
+    /** The files that {@link Checksums} need not list. */
+    public static final Set<String> UNLISTED =
+            Set.of(Checksums.FILE, COLUMNS, DEFAULT_CODEC, METADATA_VERSION, "columns_substreams.txt");
 
     private PartFiles() {}
 

@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** Chooses the nodes of each shard that a load writes to. */
-record Replicas(Access access, TableName table) {
+/** Chooses the nodes of each shard that are written to. */
+public record Replicas(Access access, TableName table) {
     /** A replica that is further behind is taken only if no other is healthy. */
     private static final long MAX_DELAY_SECONDS = 300;
 
@@ -57,7 +57,8 @@ record Replicas(Access access, TableName table) {
                 live, node -> new Choice(node, node.equals(live.get(0)) ? first : flow(node), List.of(), false));
     }
 
-    private List<Node> healthy(List<Node> live) {
+    /** Of a Replicated table's live replicas those that can write, the ones that are up to date first. */
+    public List<Node> healthy(List<Node> live) {
         List<ResultRow> states = Parallel.map(
                 live,
                 node -> node.connect(access.account())

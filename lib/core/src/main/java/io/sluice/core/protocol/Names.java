@@ -11,7 +11,7 @@ public final class Names {
     private static final Pattern LOAD_ID = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,99}");
     private static final Pattern TOKEN = Pattern.compile("[0-9a-f]{32}");
     private static final Pattern PARTITION_ID = Pattern.compile("[A-Za-z0-9-]{1,200}");
-    private static final Pattern FILE = Pattern.compile("[A-Za-z0-9_%][A-Za-z0-9_%.]{0,254}");
+    private static final Pattern FILE = Pattern.compile("([\\w%][\\w% -]{0,249}\\.proj/)?[\\w%][\\w%.-]{0,254}");
 
     private Names() {}
 
@@ -32,6 +32,7 @@ public final class Names {
         return check(text, PARTITION_ID, "partition id");
     }
 
+    /** It may start with the directory of a projection. */
     public static String file(@Nullable String text) {
         return check(text, FILE, "name for a part's file");
     }

@@ -11,12 +11,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
  * A part on the wire. For each file: its name as a varint length and bytes; its content as chunks, each behind a
- * varint length; a zero length; its {@link Digest}. An empty name ends the part.
+ * varint length; a zero length; its {@link Digest}. An empty name ends the part. A projection's files have its directory before
+ * their names.
  */
 public final class PartStream {
     private static final int BUFFER_BYTES = 1 << 18;
@@ -63,10 +65,14 @@ public final class PartStream {
     public static void read(InputStream stream, PartSink sink) throws IOException {
         ByteSource in = new ByteSource(stream);
         ByteSink buffer = new ByteSink();
-        ByteSink checksums = new ByteSink();
-        Map<String, Digest> received = new TreeMap<>();
+        Map<String, Listing> directories = new TreeMap<>(Map.of("", new Listing()));
         for (String name = readName(in); !name.isEmpty(); name = readName(in)) {
             sink.beginFile(Names.file(name));
+            int slash = name.indexOf('/');
+            Listing directory =
+                    directories.computeIfAbsent(name.substring(0, Math.max(0, slash)), unused -> new Listing());
+            String file = name.substring(slash + 1);
+            ByteSink checksums = directory.checksums;
             FileHasher hasher = new FileHasher();
             for (long left = in.readCount(Integer.MAX_VALUE); left > 0; ) {
                 int step = (int) Math.min(left, BUFFER_BYTES - buffer.size());
@@ -75,7 +81,7 @@ public final class PartStream {
                 if (left == 0 || buffer.size() == BUFFER_BYTES) {
                     hasher.update(buffer.array(), 0, buffer.size());
                     sink.write(buffer.array(), 0, buffer.size());
-                    if (name.equals(Checksums.FILE) && checksums.size() < Checksums.MAX_BYTES) {
+                    if (file.equals(Checksums.FILE) && checksums.size() < Checksums.MAX_BYTES) {
                         checksums.write(buffer.array(), 0, buffer.size());
                     }
                     buffer.clear();
@@ -86,18 +92,32 @@ public final class PartStream {
                 throw new IOException(name + " does not match its hash");
             }
             sink.endFile(digest);
-            received.put(name, digest);
+            directory.received.put(file, digest);
         }
-        if (!received.keySet().containsAll(PartFiles.UNLISTED)) {
-            throw new IOException("the part lacks one of " + new TreeSet<>(PartFiles.UNLISTED));
-        }
-        received.keySet().removeAll(PartFiles.UNLISTED);
-        if (!received.equals(Checksums.parse(checksums.toByteArray()))) {
-            throw new IOException("the files are not those that " + Checksums.FILE + " lists");
+        for (Listing directory : directories.values()) {
+            directory.check(directories.keySet());
         }
     }
 
     private static String readName(ByteSource in) throws IOException {
-        return in.readString(PartFiles.MAX_NAME_BYTES);
+        return in.readString(2 * PartFiles.MAX_NAME_BYTES + 1);
+    }
+
+    /** What has arrived of a part's own files, or of a projection's. */
+    private static final class Listing {
+        final Map<String, Digest> received = new TreeMap<>();
+        final ByteSink checksums = new ByteSink();
+
+        void check(Set<String> projections) throws IOException {
+            if (!received.keySet().containsAll(PartFiles.REQUIRED)) {
+                throw new IOException("the part lacks one of " + new TreeSet<>(PartFiles.REQUIRED));
+            }
+            Map<String, Digest> listed = Checksums.parse(checksums.toByteArray());
+            listed.keySet().removeIf(name -> name.endsWith(PartFiles.PROJECTION) && projections.contains(name));
+            received.keySet().removeIf(name -> PartFiles.UNLISTED.contains(name) && !listed.containsKey(name));
+            if (!received.equals(listed)) {
+                throw new IOException("the files are not those that " + Checksums.FILE + " lists");
+            }
+        }
     }
 }

@@ -18,11 +18,31 @@ import java.util.stream.Stream;
  * Rows are only ever added.
  */
 public record LoadLog(ClickHouse node, String database) {
+    /** A condition for {@link #read}. */
+    public static final String UNENDED = "run NOT IN (SELECT run FROM own WHERE event = 'ENDED')";
+
     private static final int FORMAT = 1;
     private static final Set<Integer> NO_SUCH_TABLE = Set.of(60, 81);
 
     /** @param detail JSON */
     public record Entry(String id, String run, String event, String detail, long ageSeconds) {}
+
+    /** A condition for the runs that have not ended, and the latest that have. */
+    public static String recent(int count) {
+        return "(%s OR run IN (SELECT run FROM own WHERE event = 'ENDED' ORDER BY time DESC LIMIT %d))"
+                .formatted(UNENDED, count);
+    }
+
+    public static <T> Stream<T> details(List<Entry> entries, Enum<?> event, Class<T> type) {
+        return entries.stream()
+                .filter(entry -> entry.event().equals(event.name()))
+                .map(entry -> Json.read(entry.detail(), type));
+    }
+
+    /** Since the last of one run's entries. */
+    public static long quietSeconds(List<Entry> entries) {
+        return entries.stream().mapToLong(Entry::ageSeconds).min().orElseThrow();
+    }
 
     /** @param subject what the row is about, such as a table */
     public void add(String subject, String id, String run, String event, Object detail) {
@@ -45,14 +65,14 @@ public record LoadLog(ClickHouse node, String database) {
         }
     }
 
-    /** Oldest first. In the condition, {@code own} stands for the subject's rows. */
-    public List<Entry> read(String subject, String condition) {
+    /** Oldest first. In the condition, {@code own} stands for the subjects' rows. */
+    public List<Entry> read(List<String> subjects, String condition) {
         try {
             return node
                     .with("use_query_cache", 0)
                     .query("""
-                    WITH own AS (SELECT * FROM %s WHERE subject = %s)
-                    SELECT id, run, event, detail, greatest(0, dateDiff('second', time, now64())), format FROM own WHERE %s ORDER BY time""".formatted(table(), Sql.literal(subject), condition))
+                    WITH own AS (SELECT * FROM %s WHERE subject IN %s)
+                    SELECT id, run, event, detail, greatest(0, dateDiff('second', time, now64())), format FROM own WHERE %s ORDER BY time""".formatted(table(), Sql.literals(subjects), condition))
                     .stream()
                     .map(this::entry)
                     .toList();

@@ -140,10 +140,7 @@ public abstract class NodeLoad {
     protected final Flow unchangedFlow() {
         Load.Member expected = load.nodes().get(position);
         Flow flow = Flow.read(node, TableDefinition.read(node, load.table()));
-        if (!flow.table().nodeIdentity().equals(expected.node().identity())) {
-            throw conflict("this service belongs to the node " + flow.table().nodeIdentity() + ", not to "
-                    + expected.node().identity() + "; check that node's macro sluice_receive_url");
-        }
+        checkIdentity(flow.table().nodeIdentity(), expected.node().identity());
         if (!flow.version().equals(expected.version())) {
             throw conflict(load.table() + ", or a view that reads it, was altered or replaced during the load");
         }
@@ -154,6 +151,13 @@ public abstract class NodeLoad {
                     + table.name().sql());
         }
         return flow;
+    }
+
+    public static void checkIdentity(String actual, String expected) {
+        if (!actual.equals(expected)) {
+            throw conflict("this service belongs to the node " + actual + ", not to " + expected
+                    + "; check that node's macro sluice_receive_url");
+        }
     }
 
     public static HttpException conflict(String message) {

@@ -3,6 +3,7 @@ package io.sluice.core.stage;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
+import io.sluice.core.table.Disk;
 import io.sluice.core.table.TableDefinition;
 import java.util.HashMap;
 import java.util.List;
@@ -51,6 +52,26 @@ public record Scratch(ClickHouse node, String database, String run) {
     /** An empty table that takes the same parts, on the same disks. Merges run in it only when asked for. */
     public TableName createLike(TableDefinition table, String suffix) {
         return createLike(table, suffix, Map.of("storage_policy", Sql.literal(table.storagePolicy())), true);
+    }
+
+    /**
+     * As {@link #createLike}, held to one disk so that its parts can be linked and renamed there.
+     *
+     * @param settings further ones
+     */
+    public TableName createOn(Disk disk, TableDefinition table, String suffix, Map<String, String> settings) {
+        Map<String, String> all = new HashMap<>(settings);
+        all.putAll(
+                table.dataPaths().size() == 1
+                        ? Map.of("storage_policy", Sql.literal(table.storagePolicy()))
+                        : Map.of("disk", Sql.literal(disk.name())));
+        return createLike(table, suffix, all, true);
+    }
+
+    /** A table's own directory on a disk. */
+    public String directoryOf(TableName table, Disk disk) {
+        return Disk.directoryOf(TableDefinition.read(node, table), disk.path())
+                .orElseThrow(() -> NodeLoad.conflict(table + " does not lie on the disk " + disk.name()));
     }
 
     /** @param settings at least a disk or a storage policy */

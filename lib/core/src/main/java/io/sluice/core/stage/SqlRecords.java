@@ -4,6 +4,7 @@ import io.sluice.core.Json;
 import io.sluice.core.client.ClickHouseException;
 import io.sluice.core.durable.DurableFiles;
 import io.sluice.core.sql.Sql;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -52,7 +53,7 @@ record SqlRecords(Scratch scratch) implements Records {
     }
 
     private Optional<String> finished() {
-        return log().read("", "id = " + Sql.literal(scratch.run())).stream()
+        return log().read(List.of(""), "id = " + Sql.literal(scratch.run())).stream()
                 .map(LoadLog.Entry::detail)
                 .findFirst();
     }

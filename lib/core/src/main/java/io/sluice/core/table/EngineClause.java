@@ -60,6 +60,11 @@ public record EngineClause(Tokens tokens) {
                 .toList();
     }
 
+    /** The table's TTL rules with their keyword; empty if it has none. */
+    public Tokens ttl() {
+        return tokens.slice(next(0, "TTL", "SETTINGS"), next(0, "SETTINGS"));
+    }
+
     public Optional<String> setting(String name) {
         return Optional.ofNullable(settings().get(name))
                 .map(value -> Tokens.of(value).get(0).value());
@@ -82,7 +87,7 @@ public record EngineClause(Tokens tokens) {
                         family(),
                         arguments().stream().map(Tokens::toString).collect(joining(", ")),
                         tokens.slice(keys, ttl),
-                        withTtl ? withOptionalMoves(tokens.slice(ttl, next(0, "SETTINGS"))) : "",
+                        withTtl ? withOptionalMoves(ttl()) : "",
                         settings.entrySet().stream()
                                 .map(setting -> setting.getKey() + " = " + setting.getValue())
                                 .collect(joining(", ")));

@@ -127,6 +127,12 @@ public record TableDefinition(
         return Json.digest(List.of(elements().toString(), clause().forScratch(Map.of(), false), serverZone));
     }
 
+    /** Equal for tables that treat a part alike once they have it, whatever their settings. */
+    public String schema() {
+        return Json.digest(
+                List.of(structure(), elements().toString(), clause().ttl().toString()));
+    }
+
     /** Changes with anything at all about the table, and differs between tables. */
     public String version() {
         return Json.digest(List.of(uuid, createStatement, views, structure()));

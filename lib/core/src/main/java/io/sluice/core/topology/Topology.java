@@ -6,9 +6,7 @@ import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.eval.Evaluator;
-import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
-import io.sluice.core.sql.Tokens;
 import io.sluice.core.table.TableDefinition;
 import io.sluice.core.type.Column;
 import io.sluice.core.type.DataType;
@@ -16,8 +14,6 @@ import io.sluice.core.type.DataType.IntegerType;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -33,24 +29,16 @@ public record Topology(
     /** Enough new connections to notice a load balancer. */
     private static final int PROBES = 6;
 
-    private static final Pattern MACRO = Pattern.compile("\\{(\\w+)}");
-
     public static Topology discover(ClickHouse entry, TableName name) {
         TableDefinition table = TableDefinition.read(entry, name);
         if (!table.engine().equals("Distributed")) {
             return new Topology(table, name, "", "", List.of(alone(Discovery.single(entry))));
         }
-        List<Tokens> arguments = Tokens.of(table.engineClause()).inside(1).split(",");
-        String cluster = MACRO.matcher(arguments.get(0).get(0).value())
-                .replaceAll(macro ->
-                        Matcher.quoteReplacement(entry.value("SELECT getMacro(" + Sql.literal(macro.group(1)) + ")")));
-        TableName local = new TableName(
-                arguments.get(1).get(0).value(), arguments.get(2).get(0).value());
-        if (local.database().isEmpty()) {
+        Distribution over = Distribution.of(entry, name, table.engineClause());
+        if (over.local().database().isEmpty()) {
             throw new SluiceException(name + " leaves the database to each replica, which is not supported yet");
         }
-        String key = arguments.size() > 3 ? arguments.get(3).toString() : "";
-        return new Topology(table, local, cluster, key, Discovery.cluster(entry, cluster));
+        return new Topology(table, over.local(), over.cluster(), over.key(), Discovery.cluster(entry, over.cluster()));
     }
 
     /**
@@ -60,12 +48,12 @@ public record Topology(
     public static Topology reach(ClickHouse entry, TableName name) {
         Topology found = discover(entry, name);
         List<Shard> shards = found.cluster.isEmpty() ? List.of(found.ownShard(entry)) : found.shards;
-        return new Topology(
-                found.table,
-                found.localTable,
-                found.cluster,
-                found.shardingKey,
-                Parallel.map(shards, shard -> shard.map(node -> node.reachedFrom(entry))));
+        return new Topology(found.table, found.localTable, found.cluster, found.shardingKey, reach(entry, shards));
+    }
+
+    /** The same shards, with every node as this process can reach it. */
+    public static List<Shard> reach(ClickHouse entry, List<Shard> shards) {
+        return Parallel.map(shards, shard -> shard.map(node -> node.reachedFrom(entry)));
     }
 
     /** The nodes that are up. */

@@ -12,6 +12,10 @@ public final class IntList {
         return array;
     }
 
+    public int[] toArray() {
+        return Arrays.copyOf(array(), size());
+    }
+
     public int size() {
         return size;
     }

@@ -1,4 +1,4 @@
-package io.sluice.core.load;
+package io.sluice.core.client;
 
 import io.sluice.core.Parallel;
 import java.io.FilterOutputStream;
@@ -7,13 +7,13 @@ import java.io.OutputStream;
 import java.time.Duration;
 
 /** Keeps what is written under a rate. Time spent idle earns no burst. */
-final class PacedStream extends FilterOutputStream {
+public final class PacedStream extends FilterOutputStream {
     private static final int STEP_BYTES = 1 << 16;
 
     private final long bytesPerSecond;
     private long dueNanos = System.nanoTime();
 
-    PacedStream(OutputStream out, long bytesPerSecond) {
+    public PacedStream(OutputStream out, long bytesPerSecond) {
         super(out);
         this.bytesPerSecond = bytesPerSecond;
     }

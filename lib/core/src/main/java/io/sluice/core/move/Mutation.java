@@ -1,0 +1,75 @@
+package io.sluice.core.move;
+
+import static java.util.stream.Collectors.joining;
+
+import io.sluice.core.client.ClickHouse;
+import io.sluice.core.client.ClickHouseException;
+import io.sluice.core.sql.TableName;
+import io.sluice.core.sql.Tokens;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * One ALTER or DELETE in a node's list.
+ *
+ * @param id rises with each on its node
+ * @param block the engine applies it to the partition's parts whose version is lower
+ * @param second when it was made, by the node's clock
+ * @param commands those that change rows, as the server prints them
+ */
+public record Mutation(long id, long block, long second, List<String> commands) {
+    private static final Pattern CHANGES_ROWS = Pattern.compile("\\(?(DELETE|UPDATE|(CLEAR|MATERIALIZE) COLUMN) ");
+    private static final Pattern DELETES = Pattern.compile("\\(?(DELETE|UPDATE _row_exists = 0) ");
+
+    /** @param hex commands may hold bytes that are no UTF-8, in quotes, where an escape means the same */
+    static List<String> commands(List<String> hex) {
+        return hex.stream()
+                .map(command -> {
+                    StringBuilder text = new StringBuilder();
+                    for (byte b : HexFormat.of().parseHex(command)) {
+                        text.append(
+                                b >= 0
+                                        ? Character.toString(b)
+                                        : "\\x" + HexFormat.of().toHexDigits(b));
+                    }
+                    return text.toString();
+                })
+                .filter(command -> CHANGES_ROWS.matcher(command).lookingAt())
+                .toList();
+    }
+
+    /** Whether it does nothing more when it meets a row again. */
+    public boolean onlyDeletes() {
+        return commands.stream().allMatch(command -> DELETES.matcher(command).lookingAt());
+    }
+
+    /** @param rows a condition that picks the table's rows to look at */
+    public boolean touches(ClickHouse node, TableName table, String rows) {
+        String any = commands.stream().map(Mutation::predicate).collect(joining(" OR "));
+        try {
+            return !any.isEmpty()
+                    && !node.with("use_query_cache", 0)
+                            .with("final", 0)
+                            .values("SELECT 1 FROM %s WHERE %s AND (%s) LIMIT 1".formatted(table.sql(), rows, any))
+                            .isEmpty();
+        } catch (ClickHouseException e) {
+            if (e.isTransient()) {
+                throw e;
+            }
+            return true; // it reads what is no longer there
+        }
+    }
+
+    public String text() {
+        String text = String.join(", ", commands);
+        return text.length() > 200 ? text.substring(0, 200) + "…" : text;
+    }
+
+    private static String predicate(String command) {
+        Tokens whole = Tokens.of(command);
+        Tokens bare = whole.closesLast(0) ? whole.inside(0) : whole;
+        int where = bare.keyword("WHERE");
+        return where < 0 ? "1" : "(" + bare.from(where + 1) + ")";
+    }
+}
