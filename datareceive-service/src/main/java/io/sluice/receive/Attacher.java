@@ -2,6 +2,7 @@ package io.sluice.receive;
 
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.ClickHouseException;
+import io.sluice.core.client.ResultRow;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
 import io.sluice.core.stage.NodeLoad;
@@ -64,11 +65,14 @@ record Attacher(ClickHouse node, Prepared.Target target, Staging staging) {
         return staging.has(piece.name());
     }
 
-    void attach(Prepared.Piece piece, boolean resumed) {
+    /** Returns the block number that the part was given, if the engine said. */
+    Optional<Long> attach(Prepared.Piece piece, boolean resumed) {
+        List<ResultRow> report = List.of();
         String directory = staging.name(piece.name());
         boolean skipped = false;
         try {
-            node.executeAs(directory, statement(target.name(), piece.partitionId(), directory));
+            report = node.with("alter_partition_verbose_result", 1)
+                    .executeAs(directory, statement(target.name(), piece.partitionId(), directory));
         } catch (ClickHouseException e) {
             if (!e.getMessage().contains(SKIPPED)) {
                 throw e;
@@ -76,6 +80,7 @@ record Attacher(ClickHouse node, Prepared.Target target, Staging staging) {
             skipped = true;
         }
         checkOutcome(piece, resumed, skipped);
+        return report.stream().findFirst().map(row -> Long.parseLong(row.text(2).split("_", -1)[1]));
     }
 
     /** No other part has this one's checksum, so a table that skips it has it from an earlier attempt. */

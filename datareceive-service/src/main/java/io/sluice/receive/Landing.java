@@ -65,6 +65,7 @@ record Landing(MoveSite site, String series) {
                         HttpException.BUSY,
                         "mutations of " + site.table() + " come faster than a moved part can follow");
             }
+            Optional<Long> block = Optional.empty();
             if (!resumed || attacher().isLeft(attempt.piece())) {
                 attempt = resumed ? begin(attempt.piece(), attempt.horizon()) : attempt;
                 Mark now = site.mark();
@@ -78,13 +79,13 @@ record Landing(MoveSite site, String series) {
                     continue;
                 }
                 checkPartition(now, attempt, land);
-                attacher().attach(attempt.piece(), resumed);
+                block = attacher().attach(attempt.piece(), resumed);
             }
             long attached = System.nanoTime();
             site.staging().syncRenames();
             List<Departure.Held> recalled = recall(attempt).gone(Doubt.UNKNOWN);
             Review review = recalled.isEmpty()
-                    ? review(attempt, land.force())
+                    ? review(attempt, block, land.force())
                     : new Review("", recalled.getFirst().piece());
             Prepared.Piece again = review.recalled();
             if (again == null) {
@@ -99,26 +100,32 @@ record Landing(MoveSite site, String series) {
     private record Review(String warning, Prepared.@Nullable Piece recalled) {}
 
     /** Looks for what came between the last look and the attach. */
-    private Review review(Attempt attempt, boolean force) {
+    private Review review(Attempt attempt, Optional<Long> reported, boolean force) {
         Mark now = site.mark();
-        Optional<Mark.Part> own = now.parts().stream()
+        Optional<Long> block = reported.or(() -> now.parts().stream()
                 .filter(part -> part.uuid().equals(attempt.piece().uuid()))
-                .findFirst();
-        List<Mutation> suspects = now.since(attempt.horizon()).stream()
-                .filter(mutation -> own.map(part -> mutation.block() < part.first())
+                .findFirst()
+                .map(Mark.Part::first));
+        List<Mutation> later = now.since(attempt.horizon());
+        List<Mutation> suspects = later.stream()
+                .filter(mutation -> block.map(own -> mutation.block() < own)
                         .orElse(mutation.second() <= attempt.second() + ATTACH_SECONDS))
                 .toList();
         Ties ties = force ? null : site.binding().ties();
         // Of parts that an INSERT made, only those that came before this one are out of order.
         List<Mark.Part> rivals = now.without(attempt.horizon().parts()).parts().stream()
-                .filter(part -> ties != null
-                        && own.map(mine -> part.first() < mine.first()).orElse(true))
+                .filter(part ->
+                        ties != null && block.map(own -> part.first() < own).orElse(true))
                 .toList();
         if (suspects.isEmpty() && rivals.isEmpty()) {
             return new Review("", null);
         }
-        Optional<Prepared.Piece> files =
-                own.filter(part -> part.version() == part.first()).flatMap(site::tryHold);
+        // All later mutations will be run on it, so it must have had none that cannot be repeated.
+        Optional<Mark.Part> own = now.parts().stream()
+                .filter(part -> block.equals(Optional.of(part.first())) && part.last() == part.first())
+                .filter(part -> part.version() == part.first() || later.stream().allMatch(Mutation::onlyDeletes))
+                .findFirst();
+        Optional<Prepared.Piece> files = own.flatMap(site::tryHold);
         if (files.isPresent()) {
             List<Mark.Part> others = now.without(rivals).parts();
             if (suspects.isEmpty()

@@ -6,6 +6,7 @@ import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.ResultRow;
 import io.sluice.core.eval.Evaluator;
 import io.sluice.core.eval.Functions;
+import io.sluice.core.move.MoveCounter;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.Tokens;
 import io.sluice.core.table.ColumnDefinition;
@@ -23,15 +24,24 @@ import java.util.Set;
  * takes a share of the users, and gathers their rows from all shards.
  *
  * @param placement an expression for a row's shard; empty to gather
- * @param check a query that gives {@code checked} for as long as the table and its cluster stay as they are
+ * @param check a query that gives {@code checked} until the table or its cluster changes, or a rebalance puts its rows in place
+ * @param layout as a {@link Source} has it
  */
-record ClusterLayout(Dataset dataset, Topology topology, String placement, String check, List<ResultRow> checked) {
+record ClusterLayout(
+        Dataset dataset, Topology topology, String placement, String check, List<ResultRow> checked, String layout) {
     static ClusterLayout discover(ClickHouse reader, Dataset dataset) {
         // Read between two discoveries, the check can be older than the layout but never newer.
-        String cluster = Topology.discover(reader, dataset.table()).cluster();
-        String check = cluster.isEmpty() ? "" : """
+        Topology first = Topology.discover(reader, dataset.table());
+        String cluster = first.cluster();
+        String check = cluster.isEmpty()
+                ? ""
+                : """
                 SELECT create_table_query FROM system.tables WHERE %s
-                UNION ALL SELECT toString((shard_num, shard_weight, host_name, port)) FROM system.clusters WHERE cluster = %s""".formatted(dataset.table().matches("name"), Sql.literal(cluster));
+                UNION ALL SELECT toString((shard_num, shard_weight, host_name, port)) FROM system.clusters WHERE cluster = %s
+                UNION ALL %s""".formatted(
+                                dataset.table().matches("name"),
+                                Sql.literal(cluster),
+                                MoveCounter.placedQuery(first.localTable()));
         List<ResultRow> checked = check.isEmpty() ? List.of() : reader.query(check);
         Topology topology = Topology.discover(reader, dataset.table());
         return new ClusterLayout(
@@ -39,7 +49,8 @@ record ClusterLayout(Dataset dataset, Topology topology, String placement, Strin
                 topology,
                 topology.shards().size() == 1 ? "" : placement(reader, topology, dataset),
                 check,
-                checked);
+                checked,
+                check.isEmpty() ? "" : String.join("", reader.values(MoveCounter.placedQuery(first.localTable()))));
     }
 
     String ownNode() {
@@ -53,22 +64,28 @@ record ClusterLayout(Dataset dataset, Topology topology, String placement, Strin
 
     Source source(int shard) {
         int shards = topology.shards().size();
-        if (shards == 1 || !placement.isEmpty()) {
+
+        if (!gathers()) {
             return new Source(
                     dataset,
                     topology.localTable(),
                     shards == 1 ? Source.NEVER : placement + " != " + shard,
                     "1",
-                    List.of());
+                    List.of(),
+                    layout);
         }
         // Not the hash that picks a user's bucket, or a shard would use only some of them.
         String owned = "sipHash64(%s) %% %d = %d"
                 .formatted(DatasetColumn.expression(topology.table(), dataset.userColumn()), shards, shard);
-        return new Source(dataset, topology.localTable(), Source.NEVER, owned, shards());
+        return new Source(dataset, topology.localTable(), Source.NEVER, owned, shards(), layout);
+    }
+
+    boolean gathers() {
+        return topology.shards().size() > 1 && placement.isEmpty();
     }
 
     ClusterLayout gathering() {
-        return new ClusterLayout(dataset, topology, "", check, checked);
+        return new ClusterLayout(dataset, topology, "", check, checked, layout);
     }
 
     /** A single table needs no check here: its shard makes its own. */

@@ -39,6 +39,7 @@ final class Coordinator {
     private final LocalShard local;
     private final String secret;
     private final Map<TableName, ClusterLayout> layouts = new ConcurrentHashMap<>();
+    private final CutOvers cutOvers = new CutOvers();
     private final Semaphore places = new Semaphore(Admission.MAX_WAITING);
 
     Coordinator(ClickHouse reader, LocalShard local, String secret) {
@@ -51,9 +52,11 @@ final class Coordinator {
     List<ShardRequest.Answer> ask(BridgeRequest request, Arguments arguments) {
         Admission.enter(places);
         try {
-            return request.operation() == BridgeRequest.Operation.RELEASE
-                    ? release(request, arguments)
-                    : askCurrent(request, arguments);
+            return switch (request.operation()) {
+                case RELEASE -> release(request, arguments);
+                case ANALYSE -> cutOvers.avoid(request.views().dataset().table(), () -> askCurrent(request, arguments));
+                default -> askCurrent(request, arguments);
+            };
         } finally {
             places.release();
         }
@@ -68,9 +71,11 @@ final class Coordinator {
         ClusterLayout known = layouts.get(dataset.table());
         if (known != null
                 && known.dataset().equals(dataset)
-                && request.operation() == BridgeRequest.Operation.ANALYSE) {
-            // The layout is checked while the shards work, since it seldom changes.
-            CompletableFuture<Boolean> current = Parallel.start(() -> known.isCurrent(reader));
+                && request.operation() == BridgeRequest.Operation.ANALYSE
+                && (!known.gathers() || known.isCurrent(reader))) {
+            // The layout is checked while the shards work, since it seldom changes. But to gather in vain would undo
+            // their loads.
+            CompletableFuture<Boolean> current = Parallel.start(() -> known.gathers() || known.isCurrent(reader));
             try {
                 List<ShardRequest.Answer> answers = ask(known, request, arguments);
                 if (Parallel.await(current)) {

@@ -10,6 +10,7 @@ import io.sluice.bridge.ShardStatus;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.Http;
+import io.sluice.core.move.MoveCounter;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
 import io.sluice.offload.condition.ConditionEvaluator;
@@ -42,7 +43,7 @@ final class LocalShard {
     private final Map<TableName, ResidentTable> tables = new ConcurrentHashMap<>();
 
     /** @param result null if rows in the range are not resident */
-    private record Attempt(Engine.@Nullable Answer result, Span range, int scale) {}
+    private record Attempt(Engine.@Nullable Answer result, Span range, int scale, List<MoveCounter.Reading> moves) {}
 
     LocalShard(ClickHouse reader, ClickHouse evaluator, Zones zones, Dispatcher engine, Sidecar.Settings settings) {
         this.reader = reader;
@@ -95,12 +96,14 @@ final class LocalShard {
             return new Attempt(
                     plan.reach().since() < store.horizon() ? null : engine.run(plan, store.segments()),
                     plan.reach(),
-                    store.timeType().scale());
+                    store.timeType().scale(),
+                    table.moves());
         });
         Engine.Answer answer = attempt.result;
+        List<MoveCounter.Reading> moves = attempt.moves;
         if (answer == null) {
             Totals totals = new Totals();
-            table.stream(
+            moves = table.stream(
                     request.source(),
                     attempt.range,
                     piece -> totals.addAll(new CpuEngine()
@@ -108,7 +111,8 @@ final class LocalShard {
                             .totals()));
             answer = new Engine.Answer(totals, Set.of("cpu", "streamed"));
         }
-        return new ShardRequest.Answer(false, answer.totals().unordered(), attempt.scale, answer.engines(), null);
+        return new ShardRequest.Answer(
+                false, answer.totals().unordered(), attempt.scale, answer.engines(), moves, null);
     }
 
     private Plan plan(ShardRequest request, Store store, Runnable checkpoint) {
@@ -202,6 +206,7 @@ final class LocalShard {
                     && held.source().exchanges()
                     && !source.exchanges()
                     && !source.misplaced().equals(Source.NEVER)
+                    && held.source().layout().equals(source.layout())
                     && held.source().dataset().equals(source.dataset())
                     && held.source().localTable().equals(source.localTable())) {
                 throw new Source.Scattered();

@@ -6,6 +6,7 @@ import io.sluice.analysis.scan.Totals;
 import io.sluice.bridge.BridgeRequest;
 import io.sluice.bridge.ShardStatus;
 import io.sluice.bridge.ViewSet;
+import io.sluice.core.move.MoveCounter;
 import io.sluice.offload.store.Source;
 import java.util.List;
 import java.util.Set;
@@ -31,6 +32,7 @@ record ShardRequest(
     /**
      * @param scattered that there is no answer, since the shard's users are not all its own
      * @param scale of the ticks in the rows
+     * @param moves of the nodes whose rows it counted, read after those
      * @param status but for an analysis
      */
     record Answer(
@@ -38,11 +40,12 @@ record ShardRequest(
             List<Totals.Row> rows,
             int scale,
             Set<String> engines,
+            List<MoveCounter.Reading> moves,
             @Nullable ShardStatus status) {
-        static final Answer SCATTERED = new Answer(true, List.of(), 0, Set.of(), null);
+        static final Answer SCATTERED = new Answer(true, List.of(), 0, Set.of(), List.of(), null);
 
         static Answer of(@Nullable ShardStatus status) {
-            return new Answer(false, List.of(), 0, Set.of(), status);
+            return new Answer(false, List.of(), 0, Set.of(), List.of(), status);
         }
     }
 }

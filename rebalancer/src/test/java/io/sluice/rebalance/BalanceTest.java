@@ -76,11 +76,16 @@ class BalanceTest {
         String db = table.database();
         stage.cluster.create(db, "users", "(user UInt32, name String) ENGINE = MergeTree ORDER BY user", KEY);
         stage.cluster.create(db, "orders", "(id UInt64) ENGINE = MergeTree ORDER BY id", "id");
+        for (String column : List.of("user", "day")) {
+            stage.cluster.everywhere(
+                    "CREATE TABLE %s.by_%s (%2$s UInt32, n UInt64) ENGINE = SummingMergeTree ORDER BY %2$s"
+                            .formatted(db, column));
+            stage.cluster.everywhere(
+                    "CREATE MATERIALIZED VIEW %s.to_%s TO %1$s.by_%2$s AS SELECT %2$s, count() AS n FROM %3$s_local GROUP BY %2$s"
+                            .formatted(db, column, table));
+        }
         stage.cluster.everywhere(
-                "CREATE MATERIALIZED VIEW %s.by_user ENGINE = SummingMergeTree ORDER BY user AS SELECT user, count() AS n FROM %s_local GROUP BY user"
-                        .formatted(db, table));
-        stage.cluster.everywhere(
-                "CREATE MATERIALIZED VIEW %s.by_day ENGINE = SummingMergeTree ORDER BY day AS SELECT day, count() AS n FROM %s_local GROUP BY day"
+                "CREATE MATERIALIZED VIEW %s.own ENGINE = MergeTree ORDER BY user AS SELECT user FROM %s_local"
                         .formatted(db, table));
         IntStream.range(0, 2).forEach(i -> stage.insertAsThree(table, KEY, Stage.rows(i * 10_000, 10_000, 2)));
         stage.insertAsThree(new TableName(db, "users"), KEY, "SELECT number, toString(number) FROM numbers(997)");
@@ -93,7 +98,8 @@ class BalanceTest {
                         "users_local is sharded like",
                         "is fed by a view",
                         "has no key to move by",
-                        "not in this plan: " + db + ".orders",
+                        "a TO table",
+                        db + ".orders",
                         "optimize_skip_unused_shards");
         stage.rebalancer().apply(plan, Pace.DEFAULT);
 
@@ -179,7 +185,7 @@ class BalanceTest {
             v Int8, w UInt64                                   | CollapsingMergeTree(v)           | if(round = 1, -1, 1), round
             v Int8, w UInt64                                   | VersionedCollapsingMergeTree(v, w) | if(round = 1, -1, 1), intDiv(round, 2)
             v Int8, w UInt64                                   | SummingMergeTree                 | 1, number
-            v Int8, w SimpleAggregateFunction(anyLast, UInt64) | AggregatingMergeTree             | round, round""")
+            w SimpleAggregateFunction(anyLast, UInt64)         | AggregatingMergeTree             | round""")
     void finalAnswersTheSameAfterwards(String columns, String engine, String values) {
         TableName table = stage.create(
                 "(user UInt32, " + columns + ") ENGINE = " + engine + " ORDER BY user" + Stage.UNMERGED, KEY);

@@ -308,7 +308,7 @@ class InterferenceTest {
         assertThat(stage.cluster.leftovers(table.database())).isEmpty();
         assertThatThrownBy(() -> stage.rebalancer().apply(plan, Pace.DEFAULT)).hasMessageContaining("is unfinished");
 
-        stage.rebalancer().resume(Optional.empty(), _ -> Pace.DEFAULT, Overrides.NONE);
+        stage.rebalancer().resume(Optional.of(table), _ -> Pace.DEFAULT, Overrides.NONE);
         assertThat(stage.counts(table)).containsOnly(1000L);
         MoveClient late = new MoveClient(
                 Discovery.single(stage.node(1)),

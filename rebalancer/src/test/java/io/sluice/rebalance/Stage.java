@@ -90,6 +90,8 @@ final class Stage implements AutoCloseable {
     }
 
     TableName create(String definition, String key) {
+        calls = PASS;
+        statements = PASS;
         return cluster.create(cluster.newDatabase(), "t", definition, key);
     }
 

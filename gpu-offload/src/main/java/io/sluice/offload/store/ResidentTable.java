@@ -6,6 +6,7 @@ import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.HttpException;
+import io.sluice.core.move.MoveCounter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -31,6 +32,9 @@ public final class ResidentTable {
     private final ToLongFunction<ResidentTable> allowance;
     private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
     private volatile @Nullable Mirror mirror;
+
+    /** Guarded by the lock. */
+    private List<MoveCounter.Reading> moves = List.of();
 
     /** @param allowance how many bytes a table may take now */
     public ResidentTable(ClickHouse reader, String node, Source source, ToLongFunction<ResidentTable> allowance) {
@@ -81,9 +85,19 @@ public final class ResidentTable {
         return locked(checkpoint, held -> Optional.of(query.apply(held.store())));
     }
 
-    /** Reads the rows in a range from the table itself, and hands them over as stores of whole users. */
-    public void stream(Source source, Span range, Consumer<Store> pieces) {
+    /** For a query that is running: the move counters of the nodes, as they were just after the store last changed. */
+    public List<MoveCounter.Reading> moves() {
+        return moves;
+    }
+
+    /**
+     * Reads the rows in a range from the table itself, and hands them over as stores of whole users.
+     *
+     * @return the move counters afterwards
+     */
+    public List<MoveCounter.Reading> stream(Source source, Span range, Consumer<Store> pieces) {
         Pieces.read(reader, source, TableShape.read(reader, node, source), range, allowance.applyAsLong(this), pieces);
+        return Parallel.map(source.counters(source.states(reader, node)), MoveCounter::read);
     }
 
     public boolean isLoading() {
@@ -116,6 +130,9 @@ public final class ResidentTable {
     /** Runs the query while the state is fetched, since most queries find the table unchanged. */
     private <T> Optional<T> readIfCurrent(Source source, Runnable checkpoint, Function<Store, T> query) {
         return locked(checkpoint, held -> {
+            if (moves.stream().anyMatch(MoveCounter.Reading::open)) {
+                return Optional.empty();
+            }
             CompletableFuture<Boolean> current = Parallel.start(() -> held.matches(source, source.states(reader, node))
                     && held.store().fits());
             T result;
@@ -173,7 +190,13 @@ public final class ResidentTable {
         Mirror held =
                 old != null ? old : new Mirror(shapes.get(), states.size(), horizon, () -> allowance.applyAsLong(this));
         mirror = held;
+        List<MoveCounter> counters = source.counters(states);
+        if (moves.isEmpty()) {
+            Parallel.forEach(counters, MoveCounter::checkReadable);
+        }
+        moves = List.of(new MoveCounter.Reading("unread", true));
         boolean followed = held.follow(source, states, shapes);
+        moves = Parallel.map(counters, MoveCounter::read);
         if (followed && old == null) {
             LOG.info("loaded {} rows of {}", held.store().rows(), source.localTable());
         }

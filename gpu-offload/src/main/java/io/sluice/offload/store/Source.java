@@ -3,6 +3,7 @@ package io.sluice.offload.store;
 import io.sluice.bridge.Dataset;
 import io.sluice.core.Parallel;
 import io.sluice.core.client.ClickHouse;
+import io.sluice.core.move.MoveCounter;
 import io.sluice.core.sql.TableName;
 import io.sluice.core.topology.Node;
 import java.util.List;
@@ -13,8 +14,10 @@ import java.util.List;
  * @param misplaced an expression that is true for a row whose user belongs on another shard
  * @param owned a condition that picks this sidecar's users
  * @param shards the replicas of each shard; empty for the own node alone
+ * @param layout changes when a rebalance has put every row in place
  */
-public record Source(Dataset dataset, TableName localTable, String misplaced, String owned, List<List<Node>> shards) {
+public record Source(
+        Dataset dataset, TableName localTable, String misplaced, String owned, List<List<Node>> shards, String layout) {
     /** For {@code misplaced}. */
     public static final String NEVER = "0";
 
@@ -25,6 +28,15 @@ public record Source(Dataset dataset, TableName localTable, String misplaced, St
 
     public boolean exchanges() {
         return !shards.isEmpty();
+    }
+
+    /** Each node's, to be read after its rows. A table on one shard has no moves. */
+    List<MoveCounter> counters(List<TableState> states) {
+        return exchanges() || !misplaced.equals(NEVER)
+                ? states.stream()
+                        .map(state -> new MoveCounter(state.node(), localTable))
+                        .toList()
+                : List.of();
     }
 
     /** Which replicas are up makes no difference. */

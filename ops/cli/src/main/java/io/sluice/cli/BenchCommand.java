@@ -3,8 +3,10 @@ package io.sluice.cli;
 import io.sluice.cli.local.Services;
 import io.sluice.cli.workload.LoadRace;
 import io.sluice.cli.workload.QueryBench;
+import io.sluice.cli.workload.RebalanceRace;
 import io.sluice.cli.workload.Shape;
 import io.sluice.cli.workload.Workload;
+import io.sluice.command.Units;
 import io.sluice.core.SluiceException;
 import io.sluice.sandbox.Sandbox;
 import java.io.IOException;
@@ -24,7 +26,7 @@ import picocli.CommandLine.Option;
         footer = "%nExample: sluice bench load --rows 2000000",
         subcommands = GpuBenchCommand.class)
 final class BenchCommand {
-    /** What both benchmarks take. */
+    /** What the benchmarks share. */
     static final class Setup {
         @Option(names = "--shards", paramLabel = "N", description = "Default: 1.")
         int shards = 1;
@@ -105,6 +107,41 @@ final class BenchCommand {
                         result.parts()));
         report.note(
                 "\nAfter every load the table held the rows of the engine's own. Server CPU is ClickHouse's plus DataReceive's.");
+    }
+
+    @Command(name = "rebalance", description = "Go from three shards to four, and by INSERT ... SELECT FROM remote().")
+    void rebalance(
+            @Mixin ReportOptions report,
+            @Option(names = "--rows", paramLabel = "N", defaultValue = "20000000", description = "Default: 20 million.")
+                    long rows,
+            @Option(names = "--seed", paramLabel = "N", defaultValue = "1", description = "For the rows. Default: 1.")
+                    long seed,
+            @Option(
+                            names = "--runs",
+                            paramLabel = "N",
+                            defaultValue = "3",
+                            description = "Medians of this many. Default: 3.")
+                    int runs) {
+        report.note(RebalanceRace.planLargeCluster(seed));
+        Setup setup = new Setup();
+        setup.shards = 4;
+        report.print(
+                new RebalanceRace(
+                                new Workload(setup.start(rows, runs), "bench", Shape.EVENTS, rows, seed),
+                                runs,
+                                report::note)
+                        .run(),
+                List.of("case", "moves", "moved", "engine s", "Sluice s", "times faster", "gap p99 ms", "CV"),
+                result -> List.of(
+                        result.name(),
+                        result.moves(),
+                        Units.bytes(result.bytes()),
+                        String.format(Locale.ROOT, "%.2f", result.engineSeconds()),
+                        String.format(Locale.ROOT, "%.2f", result.sluiceSeconds()),
+                        result.engineSeconds() / result.sluiceSeconds(),
+                        result.gapMillis(),
+                        String.format(Locale.ROOT, "%.3f", result.cv())));
+        report.note("\nAfter every run the table had the same rows, and by key each was on its shard.");
     }
 
     @Command(name = "query", description = "Ask for analyses through the views, and by the engine's own SQL.")

@@ -111,10 +111,10 @@ public enum Packer {
             }
             int target = found.get();
             Integer chosen = parts.stream()
-                    .limit(CHOICES)
-                    .filter(part -> layout.part(part).bytes() <= least + least / 8
+                    .limit(4 * CHOICES)
+                    .filter(part -> layout.part(part).bytes() <= 2 * least
                             && helps(layout, layout.part(part).bytes(), source, target))
-                    .min(Comparator.comparingDouble(part -> layout.crowding(part, target)))
+                    .min(Comparator.comparingDouble(part -> Math.max(1, layout.crowding(part, target))))
                     .orElseThrow();
             parts.remove(chosen);
             layout.move(chosen, target);

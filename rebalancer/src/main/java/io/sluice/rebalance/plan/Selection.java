@@ -3,6 +3,7 @@ package io.sluice.rebalance.plan;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 
+import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.eval.Evaluator;
@@ -174,6 +175,12 @@ final class Selection {
     private Map<Subject, String> companions(Subject subject) {
         Map<Subject, String> found = new LinkedHashMap<>();
         for (TableDefinition target : targets(subject.definition())) {
+            if (!isEverywhere(target.name())) {
+                notes.add(
+                        target.name() + " is fed by a view of " + subject.name()
+                                + ", but does not have that name on every node, so it stays. To move its rows, give the view a TO table.");
+                continue;
+            }
             Optional<Subject> moved = !subject.isKeyed()
                     ? Optional.empty()
                     : distributed.stream()
@@ -188,7 +195,9 @@ final class Selection {
             }
         }
         distributed.stream()
-                .filter(table -> subject.isKeyed() && table.key().equals(subject.key()) && table.local().database().equals(subject.name().database()))
+                .filter(table -> subject.isKeyed()
+                        && table.key().equals(subject.key())
+                        && table.local().database().equals(subject.name().database()))
                 .flatMap(table -> TableDefinition.find(node, table.local()).stream())
                 .filter(local -> local.clause().isMergeTree())
                 .forEach(local -> found.putIfAbsent(subject(local), "is sharded like " + subject.name()));
@@ -205,6 +214,12 @@ final class Selection {
                 .flatMap(target -> target.engine().equals("Null") ? targets(target).stream() : Stream.of(target))
                 .filter(target -> target.clause().isMergeTree())
                 .toList();
+    }
+
+    private boolean isEverywhere(TableName table) {
+        return !Parallel.map(
+                        cluster.nodes(), other -> other.connect(node.account()).value("EXISTS TABLE " + table.sql()))
+                .contains("0");
     }
 
     private boolean followsFromRow(Distribution table) {

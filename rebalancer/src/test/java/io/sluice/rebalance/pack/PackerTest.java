@@ -45,9 +45,7 @@ class PackerTest {
                     .filter(part -> packing.places()[part] == 3)
                     .boxed()
                     .collect(groupingBy(part -> parts.get(part).partition(), counting()));
-            assertThat(onNew.values())
-                    .as("%d parts a cell", partsPerCell)
-                    .allMatch(count -> count <= Math.ceil(0.75 * partsPerCell) + partsPerCell / 4);
+            assertThat(onNew.values()).as("%d parts a cell", partsPerCell).allMatch(count -> count <= partsPerCell);
         }
     }
 

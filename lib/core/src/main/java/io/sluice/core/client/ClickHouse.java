@@ -80,11 +80,12 @@ public record ClickHouse(String url, Credentials account, Map<String, String> pa
      * Runs a statement at most once, under an id that {@link #awaitEnd} can wait for. The engine frees an id a moment after
      * it has answered, so the next statement may find it still in use; that one has then not started.
      */
-    public void executeAs(String queryId, String sql) {
+    public List<ResultRow> executeAs(String queryId, String sql) {
         for (int tries = 1; ; tries++) {
             try {
-                with("query_id", queryId).with("replace_running_query", 0).execute(sql);
-                return;
+                return with("query_id", queryId)
+                        .with("replace_running_query", 0)
+                        .execute(sql, ClickHouse::rows);
             } catch (ClickHouseException e) {
                 if (e.code() != ID_IN_USE || tries == ID_TRIES) {
                     throw e;

@@ -157,7 +157,7 @@ public record Workload(Sandbox sandbox, String database, Shape shape, long rows,
         });
     }
 
-    private static ClickHouse inserter(ClickHouse node) {
+    static ClickHouse inserter(ClickHouse node) {
         return node.with("max_insert_threads", Runtime.getRuntime().availableProcessors());
     }
 
