@@ -101,8 +101,12 @@ record Landing(MoveSite site, String series) {
 
     /** Looks for what came between the last look and the attach. */
     private Review review(Attempt attempt, Optional<Long> reported, boolean force) {
-        Mark now = site.mark();
-        Optional<Long> block = reported.or(() -> now.parts().stream()
+Ties ties = force ? null : site.binding().ties();
+if (ties == null && Mutation.list(site.node(), site.table(), site.move().partition()).stream().allMatch(mutation -> mutation.id() <= attempt.horizon().lastMutation())) {
+    return new Review("", null);
+}
+Mark now = site.mark();
+Optional<Long> block = reported.or(() -> now.parts().stream()
                 .filter(part -> part.uuid().equals(attempt.piece().uuid()))
                 .findFirst()
                 .map(Mark.Part::first));
@@ -111,7 +115,6 @@ record Landing(MoveSite site, String series) {
                 .filter(mutation -> block.map(own -> mutation.block() < own)
                         .orElse(mutation.second() <= attempt.second() + ATTACH_SECONDS))
                 .toList();
-        Ties ties = force ? null : site.binding().ties();
         // Of parts that an INSERT made, only those that came before this one are out of order.
         List<Mark.Part> rivals = now.without(attempt.horizon().parts()).parts().stream()
                 .filter(part ->

@@ -1,5 +1,8 @@
 package io.sluice.receive;
 
+import io.sluice.core.protocol.Names;
+import io.sluice.core.sql.TableName;
+import java.util.Optional;
 import io.sluice.core.Json;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.move.Mark;
@@ -29,20 +32,26 @@ record MoveBinding(
         long metadataVersion,
         Disk disk,
         @Nullable Ties ties) {
-    /** Also checks that this is the right node, and that the caller may do all that the move will. */
-    static MoveBinding of(ClickHouse node, String identity, Move move, boolean source) {
-        TableDefinition table = TableDefinition.read(node, move.table());
-        NodeLoad.checkIdentity(table.nodeIdentity(), identity);
-        node.require(Move.grants(move.table()));
-        if (!table.schema().equals(move.schema())) {
+    /** @param usual the disk for a part that has none of its own name here */
+record Table(TableDefinition definition, String schema, List<Disk> plain, Optional<Disk> usual) {
+    static Table read(ClickHouse node, TableName name) {
+        TableDefinition table = TableDefinition.read(node, name);
+        List<Disk> plain = Disk.all(node, table);
+        plain.forEach(disk -> new Staging(Path.of(disk.directory()), Names.newToken()).checkWritable());
+        return new Table(table, table.schema(), plain, Disk.choose(node, table));
+    }
+}
+
+/** The table may have been read a moment ago, since each later step compares it again. */
+static MoveBinding of(Table own, Move move, boolean source) {
+TableDefinition table = own.definition;
+String identity = table.nodeIdentity();
+        if (!own.schema.equals(move.schema())) {
             throw NodeLoad.conflict(move.table() + " has been altered on " + identity + " since the rebalance began");
         }
-        String usual = move.parts().stream()
-                .max(Comparator.comparingLong(Mark.Part::bytes))
-                .map(Mark.Part::disk)
-                .orElse("");
-        List<Disk> plain = Disk.all(node, table);
-        if (source
+        String largest = move.parts().stream().max(Comparator.comparingLong(Mark.Part::bytes)).map(Mark.Part::disk).orElse("");
+List<Disk> plain = own.plain;
+if (source
                 && !plain.stream()
                         .map(Disk::name)
                         .toList()
@@ -51,11 +60,11 @@ record MoveBinding(
         }
         // A cold part stays cold where the target has a disk of the same name.
         Disk disk = plain.stream()
-                .filter(own -> own.name().equals(usual))
+                .filter(other -> other.name().equals(largest))
                 .findFirst()
-                .or(() -> Disk.choose(node, table))
+                .or(own::usual)
                 .orElseThrow(() -> NodeLoad.conflict(move.table() + " has no plain local disk on " + identity));
-        new Staging(Path.of(disk.directory()), move.id()).checkWritable();
+        
         return new MoveBinding(
                 move,
                 source,

@@ -64,8 +64,7 @@ final class NodeMove {
     }
 
     boolean send(MoveSteps.Send send, MoveClient target) {
-        // Such a user can already make this machine call any address.
-        site.node().require("READ ON REMOTE");
+        
         Prepared.Piece piece = Optional.ofNullable(offered().pieces().get(send.shard()))
                 .orElseThrow(() -> NodeLoad.conflict("the move has no rows for shard " + (send.shard() + 1)));
         target.upload(
@@ -100,7 +99,7 @@ final class NodeMove {
         Ties ties = site.binding().ties();
         Optional<Prepared.Piece> piece = piece();
         List<Mark.Part> leaving =
-                site.binding().source() ? mark.current(move.parts()).orElse(mark.parts()) : List.of();
+                site.binding().source() ? Mark.current(mark.parts(), move.parts()).orElse(mark.parts()) : List.of();
         return new MoveSteps.Check(
                 mark,
                 ties != null
@@ -120,7 +119,7 @@ final class NodeMove {
         }
         try {
             // Paths come from the engine, never from a caller.
-            Optional<List<Mark.Part>> parts = site.mark().current(move.parts());
+            Optional<List<Mark.Part>> parts = site.ownParts();
             if (parts.isEmpty() || !names(parts.get()).equals(names(leave.parts()))) {
                 return new MoveSteps.Done(false, 0, "");
             }
@@ -182,7 +181,9 @@ final class NodeMove {
     boolean finish() {
         records.create(Records.FINISHED, true);
         startMerges();
-        site.scratch().dropAll("");
+        if (records.has(Workbench.USED)) {
+    site.scratch().dropAll("");
+}
         departure.cleanUp();
         site.staging().deleteAll();
         // The binding goes last: until then the move is listed as open.
@@ -197,7 +198,7 @@ final class NodeMove {
             stopMerges();
         }
         List<Departure.Held> held = new ArrayList<>();
-        for (Mark.Part part : site.mark().current(move.parts()).orElse(List.of())) {
+        for (Mark.Part part : site.ownParts().orElse(List.of())) {
             site.tryHold(part).ifPresent(piece -> held.add(new Departure.Held(part, piece)));
         }
         if (held.isEmpty() || held.size() < move.parts().size()) {

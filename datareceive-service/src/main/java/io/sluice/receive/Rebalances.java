@@ -1,5 +1,6 @@
 package io.sluice.receive;
 
+import io.sluice.core.client.Credentials;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.HttpException;
 import io.sluice.core.move.Move;
@@ -20,13 +21,28 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The calls of rebalances: who may make them, and of which epoch. */
-record Rebalances(Ledger ledger, Limits limits) {
+final class Rebalances {
     static final Set<String> STEPS =
             Set.of("join", "end", "offer", "send", "piece", "check", "detach", "attach", "restore", "status", "finish");
 
     private static final String EPOCH = "epoch";
 
-    Object handle(Call call, String step, String run, ClickHouse node) throws IOException {
+/** A grant that every user who can log in has. */
+private static final String NOTHING = "NONE ON *.*";
+
+    private record Asked(Credentials account, String what) {}
+
+private final Ledger ledger;
+private final Limits limits;
+private final Recent<Asked, Boolean> allowed = new Recent<>();
+private final Recent<Asked, MoveBinding.Table> tables = new Recent<>();
+
+Rebalances(Ledger ledger, Limits limits) {
+    this.ledger = ledger;
+    this.limits = limits;
+}
+
+Object handle(Call call, String step, String run, ClickHouse node) throws IOException {
         int epoch = (int) call.numberParameter("epoch");
         if (step.equals("join") || step.equals("end")) {
             NodeLoad.checkIdentity(node.identity(), call.parameter("node"));
@@ -36,19 +52,19 @@ record Rebalances(Ledger ledger, Limits limits) {
         String id = Names.token(call.parameter("move"));
         FileRecords records = ledger.move(run, id);
         if (step.equals("offer") || step.equals("piece")) {
-            node.query("SELECT 1"); // nothing is read from a stranger
+            require(node, NOTHING); // nothing is read from a stranger
             boolean source = step.equals("offer");
             Move move = source ? call.message(Move.class) : call.jsonParameter("content", Move.class);
-            NodeMove own = new NodeMove(
-                    bind(run, epoch, records, MoveBinding.of(node, call.parameter("node"), move, source)),
-                    records,
-                    node);
+            require(node, Move.grants(move.table()));
+MoveBinding.Table table = tables.get(new Asked(node.account(), run + move.table().sql()), () -> MoveBinding.Table.read(node, move.table()));
+NodeLoad.checkIdentity(table.definition().nodeIdentity(), call.parameter("node"));
+NodeMove own = new NodeMove(bind(run, epoch, records, MoveBinding.of(table, move, source)), records, node);
             return source ? own.offer() : own.receive(call.body(), limits);
         }
         Optional<MoveBinding> binding = records.read(Binding.RECORD, MoveBinding.class);
         if (binding.isEmpty()) {
-            node.query("SELECT 1");
-            synchronized (ledger.rebalance(run).lock()) {
+            require(node, NOTHING);
+synchronized (ledger.rebalance(run).lock()) {
                 checkEpoch(run, epoch);
                 if (records.has(Binding.RECORD)) {
                     throw new HttpException(HttpException.BUSY, "the move " + id + " has only just begun");
@@ -59,11 +75,12 @@ record Rebalances(Ledger ledger, Limits limits) {
             }
             return withoutMove(step, id);
         }
-        node.require(Move.grants(binding.get().move().table()));
+        require(node, Move.grants(binding.get().move().table()));
         NodeMove own = new NodeMove(binding.get(), records, node);
         if (step.equals("send")) {
             checkEpoch(run, epoch);
-            MoveSteps.Send send = call.message(MoveSteps.Send.class);
+require(node, "READ ON REMOTE"); // such a user can already make this machine call any address
+MoveSteps.Send send = call.message(MoveSteps.Send.class);
             return own.send(send, new MoveClient(send.target(), run, epoch, node.account()));
         }
         // The body is read first, so that a slow caller holds no lock.
@@ -74,7 +91,14 @@ record Rebalances(Ledger ledger, Limits limits) {
         }
     }
 
-    private static Supplier<Object> change(Call call, String step, NodeMove move) throws IOException {
+    private void require(ClickHouse node, String grant) {
+    var _ = allowed.get(new Asked(node.account(), grant), () -> {
+        node.require(grant);
+        return true;
+    });
+}
+
+private static Supplier<Object> change(Call call, String step, NodeMove move) throws IOException {
         long called = System.nanoTime();
         return switch (step) {
             case "detach" -> with(call.message(MoveSteps.Leave.class), leave -> move.detach(leave, called));

@@ -1,5 +1,6 @@
 package io.sluice.receive;
 
+import java.util.Arrays;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
@@ -25,7 +26,10 @@ import java.util.stream.IntStream;
 
 /** Has the engine rework a move's staged pieces in scratch tables. The pieces that it is given stay as they are. */
 record Workbench(MoveSite site) {
-    /** Each share of a split reads all of its part, so a split for many shards goes in several steps. */
+    /** The record that scratch tables may be left. */
+static final String USED = "scratch";
+
+/** Each share of a split reads all of its part, so a split for many shards goes in several steps. */
     private static final int MAX_SHARES = 6;
 
     /** What is to stay on this node is synced later. */
@@ -89,15 +93,9 @@ record Workbench(MoveSite site) {
                 .toList();
         attach(table, Collections.nCopies(shares.size() - 1, piece));
         List<Mark.Part> links = parts(table);
-        site.node()
-                .execute("ALTER TABLE " + table.sql() + " DELETE WHERE "
-                        + IntStream.range(0, shares.size())
-                                .mapToObj(i -> "(_part = %s AND (%s) NOT IN %s)"
-                                        .formatted(
-                                                Sql.literal(links.get(i).name()),
-                                                site.move().placement(),
-                                                shares.get(i)))
-                                .collect(joining(" OR ")));
+        long[] blockOfShard = new long[Collections.max(rows.keySet()) + 1];
+IntStream.range(0, shares.size()).forEach(i -> shares.get(i).forEach(shard -> blockOfShard[shard] = links.get(i).first()));
+site.node().execute("ALTER TABLE %s DELETE WHERE _block_number != %s[1 + (%s)]".formatted(table.sql(), Arrays.toString(blockOfShard), site.move().placement()));
         Map<String, Map<Integer, Long>> census = census(table);
         List<Mark.Part> parts = parts(table);
         Map<Integer, Prepared.Piece> pieces = new TreeMap<>();
@@ -133,7 +131,8 @@ record Workbench(MoveSite site) {
     }
 
     private <T> T with(List<Prepared.Piece> pieces, Function<TableName, T> work) {
-        // A failed attempt may still be running, so each has a table of its own.
+        site.records().create(USED, true);
+// A failed attempt may still be running, so each has a table of its own.
         TableName table = site.scratch()
                 .createOn(
                         site.binding().disk(),
@@ -168,6 +167,6 @@ record Workbench(MoveSite site) {
     }
 
     private List<Mark.Part> parts(TableName table) {
-        return Mark.read(site.node(), table, site.move().partition()).parts();
+        return Mark.parts(site.node(), table, site.move().partition());
     }
 }

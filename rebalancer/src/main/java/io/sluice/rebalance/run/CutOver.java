@@ -45,7 +45,7 @@ record CutOver(Crew crew, Set<Integer> takers, Pace pace, ClickHouse source) {
         List<MoveSteps.Check> checks =
                 Parallel.map(crew.sites(), site -> crew.call(site, node -> node.check(move.id())));
         Mark own = checks.getFirst().mark();
-        Optional<List<Mark.Part>> parts = own.current(move.parts());
+        Optional<List<Mark.Part>> parts = Mark.current(own.parts(), move.parts());
         if (parts.isEmpty() || checks.getFirst().clashes()) {
             return new Stale();
         }

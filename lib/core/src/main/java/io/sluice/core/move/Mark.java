@@ -1,5 +1,12 @@
 package io.sluice.core.move;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import io.sluice.core.protocol.Names;
+import io.sluice.core.Parallel;
+import java.util.regex.Pattern;
+import static java.util.stream.Collectors.partitioningBy;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.sluice.core.Json;
@@ -30,7 +37,9 @@ public record Mark(
         long lastPatch,
         List<Mutation> mutations,
         boolean trimmed) {
-    /** @param version the last mutation that it has had, or else its first block */
+    private static final Pattern KEPT = Pattern.compile("finished_mutations_to_keep = '?(\\d+)");
+
+/** @param version the last mutation that it has had, or else its first block */
     public record Part(
             String name,
             String hash,
@@ -50,54 +59,36 @@ public record Mark(
         }
     }
 
-    public static Mark read(ClickHouse node, TableName table, String partition) {
-        String sql = """
-            SELECT 'part', name, hash_of_all_files, toString(uuid), disk_name, path, min_block_number, max_block_number, toInt64(data_version), bytes_on_disk
-                FROM system.parts WHERE %1$s AND active AND rows > 0
-                AND (partition_id = %3$s OR (startsWith(partition_id, 'patch-') AND endsWith(partition_id, concat('-', %3$s))))
-            UNION ALL SELECT 'mutation', toJSONString(groupArray(hex(command))), '', '', '', '', toInt64(extract(mutation_id, '[0-9]+')),
-                any(block_numbers.number[arrayFirstIndex(id -> id = '' OR id = %3$s, block_numbers.partition_id)]), toInt64(any(create_time)), 0
-                FROM system.mutations WHERE %1$s GROUP BY mutation_id
-            UNION ALL SELECT 'table', toString(uuid), create_table_query, '', '', '', toInt64(now()),
-                toInt64OrDefault(extract(engine_full, 'finished_mutations_to_keep = ([0-9]+)'), toInt64(getMergeTreeSetting('finished_mutations_to_keep'))), 0, 0
-                FROM system.tables WHERE %2$s""".formatted(table.matches("table"), table.matches("name"), Sql.literal(partition));
-        Map<String, List<ResultRow>> rows = node.with("use_query_cache", 0).with("max_threads", 1).query(sql).stream()
-                .collect(groupingBy(row -> row.text(1).startsWith("patch-") ? "patch" : row.text(0)));
-        if (!rows.containsKey("table")) {
-            return new Mark("", "", 0, List.of(), 0, List.of(), false);
-        }
-        ResultRow own = rows.get("table").get(0);
-        List<Mutation> mutations = rows.getOrDefault("mutation", List.of()).stream()
-                .map(row -> new Mutation(row.number(6), row.number(7), row.number(8), Mutation.commands(row.texts(1))))
-                .sorted(Comparator.comparingLong(Mutation::id))
-                .toList();
-        return new Mark(
-                own.text(1),
-                Json.digest(own.text(2)),
-                own.number(6),
-                rows.getOrDefault("part", List.of()).stream()
-                        .map(row -> new Part(
-                                row.text(1),
-                                row.text(2),
-                                row.text(3),
-                                row.text(4),
-                                row.text(5),
-                                row.number(6),
-                                row.number(7),
-                                row.number(8),
-                                row.number(9)))
-                        .sorted(Comparator.comparingLong(Part::first))
-                        .toList(),
-                rows.getOrDefault("patch", List.of()).stream()
-                        .mapToLong(row -> row.number(8))
-                        .max()
-                        .orElse(0),
-                mutations,
-                own.number(7) > 0 && mutations.size() >= own.number(7));
+    /** The statements are plain, since the engine takes longer to analyse an expression than to read these tables. */
+public static Mark read(ClickHouse node, TableName table, String partition) {
+    CompletableFuture<List<Part>> listing = Parallel.start(() -> withPatches(node, table, partition));
+    CompletableFuture<List<Mutation>> history = Parallel.start(() -> Mutation.list(node, table, partition));
+    List<ResultRow> found = fresh(node)
+            .query("SELECT uuid, create_table_query, toUnixTimestamp(now()), getMergeTreeSetting('finished_mutations_to_keep') FROM system.tables WHERE " + table.matches("name"));
+    if (found.isEmpty()) {
+        return new Mark("", "", 0, List.of(), 0, List.of(), false);
     }
+    ResultRow own = found.get(0);
+    List<Part> parts = Parallel.await(listing);
+    List<Mutation> mutations = Parallel.await(history);
+    Matcher setting = KEPT.matcher(own.text(1));
+    long kept = setting.find() ? Long.parseLong(setting.group(1)) : own.number(3);
+    return new Mark(
+            own.text(0),
+            Json.digest(own.text(1)),
+            own.number(2),
+            parts.stream().filter(part -> !isPatch(part)).toList(), parts.stream().filter(Mark::isPatch).mapToLong(Part::version).max().orElse(0),
+            mutations,
+            kept > 0 && mutations.size() >= kept);
+}
 
-    /** These parts under their present names, unless a merge or a mutation has changed one. */
-    public Optional<List<Part>> current(List<Part> earlier) {
+    /** Only the {@link #parts}. */
+public static List<Part> parts(ClickHouse node, TableName table, String partition) {
+    return withPatches(node, table, partition).stream().filter(part -> !isPatch(part)).toList();
+}
+
+/** Earlier parts under their present names, unless a merge or a mutation has changed one. */
+public static Optional<List<Part>> current(List<Part> parts, List<Part> earlier) {
         List<Part> found = parts.stream()
                 .filter(part -> earlier.stream().anyMatch(part::hasFilesOf))
                 .toList();
@@ -162,7 +153,27 @@ public record Mark(
                 false);
     }
 
-    private long lastMutation() {
+    static ClickHouse fresh(ClickHouse node) {
+    return node.with("use_query_cache", 0).with("max_threads", 1);
+}
+
+private static List<Part> withPatches(ClickHouse node, TableName table, String partition) {
+    return fresh(node)
+            .query("SELECT name, hash_of_all_files, uuid, disk_name, path, min_block_number, max_block_number, data_version, bytes_on_disk, rows FROM system.parts WHERE active AND %s AND match(partition_id, %s)"
+                    .formatted(table.matches("table"), Sql.literal("^(patch-[^-]+-)?" + Names.partitionId(partition) + "$")))
+            .stream()
+            .filter(row -> row.number(9) > 0)
+            .map(row -> new Part(row.text(0), row.text(1), row.text(2), row.text(3), row.text(4), row.number(5), row.number(6), row.number(7), row.number(8)))
+            .sorted(Comparator.comparingLong(Part::first))
+            .toList();
+}
+
+private static boolean isPatch(Part part) {
+    return part.name().startsWith("patch-");
+}
+
+/** The id of the latest. */
+public long lastMutation() {
         return mutations.isEmpty() ? -1 : mutations.get(mutations.size() - 1).id();
     }
 }
