@@ -131,6 +131,7 @@
       <id>full</id>
       <properties>
         <fault.loads>210</fault.loads>
+        <fault.rebalances>88</fault.rebalances>
       </properties>
       <dependencies>
         <dependency>
@@ -223,6 +224,7 @@
             <configuration>
               <systemPropertyVariables>
                 <fault.loads>${fault.loads}</fault.loads>
+                <fault.rebalances>${fault.rebalances}</fault.rebalances>
               </systemPropertyVariables>
             </configuration>
           </plugin>

@@ -101,12 +101,14 @@ record Landing(MoveSite site, String series) {
 
     /** Looks for what came between the last look and the attach. */
     private Review review(Attempt attempt, Optional<Long> reported, boolean force) {
-Ties ties = force ? null : site.binding().ties();
-if (ties == null && Mutation.list(site.node(), site.table(), site.move().partition()).stream().allMatch(mutation -> mutation.id() <= attempt.horizon().lastMutation())) {
-    return new Review("", null);
-}
-Mark now = site.mark();
-Optional<Long> block = reported.or(() -> now.parts().stream()
+        Ties ties = force ? null : site.binding().ties();
+        if (ties == null
+                && Mutation.list(site.node(), site.table(), site.move().partition()).stream()
+                        .allMatch(mutation -> mutation.id() <= attempt.horizon().lastMutation())) {
+            return new Review("", null);
+        }
+        Mark now = site.mark();
+        Optional<Long> block = reported.or(() -> now.parts().stream()
                 .filter(part -> part.uuid().equals(attempt.piece().uuid()))
                 .findFirst()
                 .map(Mark.Part::first));
@@ -126,7 +128,7 @@ Optional<Long> block = reported.or(() -> now.parts().stream()
         // All later mutations will be run on it, so it must have had none that cannot be repeated.
         Optional<Mark.Part> own = now.parts().stream()
                 .filter(part -> block.equals(Optional.of(part.first())) && part.last() == part.first())
-                .filter(part -> part.version() == part.first() || later.stream().allMatch(Mutation::onlyDeletes))
+                .filter(part -> later.stream().filter(mutation -> mutation.block() > part.first() && mutation.block() <= part.version()).allMatch(Mutation::onlyDeletes))
                 .findFirst();
         Optional<Prepared.Piece> files = own.flatMap(site::tryHold);
         if (files.isPresent()) {

@@ -1,13 +1,12 @@
 package io.sluice.receive;
 
-import io.sluice.core.protocol.Names;
-import io.sluice.core.sql.TableName;
-import java.util.Optional;
 import io.sluice.core.Json;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.move.Mark;
 import io.sluice.core.move.Move;
 import io.sluice.core.move.Ties;
+import io.sluice.core.protocol.Names;
+import io.sluice.core.sql.TableName;
 import io.sluice.core.stage.NodeLoad;
 import io.sluice.core.stage.Prepared;
 import io.sluice.core.table.Disk;
@@ -15,6 +14,7 @@ import io.sluice.core.table.TableDefinition;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,25 +33,28 @@ record MoveBinding(
         Disk disk,
         @Nullable Ties ties) {
     /** @param usual the disk for a part that has none of its own name here */
-record Table(TableDefinition definition, String schema, List<Disk> plain, Optional<Disk> usual) {
-    static Table read(ClickHouse node, TableName name) {
-        TableDefinition table = TableDefinition.read(node, name);
-        List<Disk> plain = Disk.all(node, table);
-        plain.forEach(disk -> new Staging(Path.of(disk.directory()), Names.newToken()).checkWritable());
-        return new Table(table, table.schema(), plain, Disk.choose(node, table));
+    record Table(TableDefinition definition, String schema, List<Disk> plain, Optional<Disk> usual) {
+        static Table read(ClickHouse node, TableName name) {
+            TableDefinition table = TableDefinition.read(node, name);
+            List<Disk> plain = Disk.all(node, table);
+            plain.forEach(disk -> new Staging(Path.of(disk.directory()), Names.newToken()).checkWritable());
+            return new Table(table, table.schema(), plain, Disk.choose(node, table));
+        }
     }
-}
 
-/** The table may have been read a moment ago, since each later step compares it again. */
-static MoveBinding of(Table own, Move move, boolean source) {
-TableDefinition table = own.definition;
-String identity = table.nodeIdentity();
+    /** The table may have been read a moment ago, since each later step compares it again. */
+    static MoveBinding of(Table own, Move move, boolean source) {
+        TableDefinition table = own.definition;
+        String identity = table.nodeIdentity();
         if (!own.schema.equals(move.schema())) {
             throw NodeLoad.conflict(move.table() + " has been altered on " + identity + " since the rebalance began");
         }
-        String largest = move.parts().stream().max(Comparator.comparingLong(Mark.Part::bytes)).map(Mark.Part::disk).orElse("");
-List<Disk> plain = own.plain;
-if (source
+        String largest = move.parts().stream()
+                .max(Comparator.comparingLong(Mark.Part::bytes))
+                .map(Mark.Part::disk)
+                .orElse("");
+        List<Disk> plain = own.plain;
+        if (source
                 && !plain.stream()
                         .map(Disk::name)
                         .toList()
@@ -64,7 +67,7 @@ if (source
                 .findFirst()
                 .or(own::usual)
                 .orElseThrow(() -> NodeLoad.conflict(move.table() + " has no plain local disk on " + identity));
-        
+
         return new MoveBinding(
                 move,
                 source,

@@ -47,11 +47,11 @@ record MoveSite(MoveBinding binding, FileRecords records, Scratch scratch, Stagi
     }
 
     /** The move's parts under their present names, unless one has changed. */
-Optional<List<Mark.Part>> ownParts() {
-    return Mark.current(Mark.parts(node(), table(), move().partition()), move().parts());
-}
+    Optional<List<Mark.Part>> ownParts() {
+        return Mark.current(Mark.parts(node(), table(), move().partition()), move().parts());
+    }
 
-/** Fails if it is no longer the same table. A change of its settings or its comment does not count. */
+    /** Fails if it is no longer the same table. A change of its settings or its comment does not count. */
     boolean isAltered(Mark now) {
         if (!now.uuid().equals(binding.target().uuid())) {
             throw NodeLoad.conflict(table() + " was dropped or replaced during the move");

@@ -64,7 +64,7 @@ final class NodeMove {
     }
 
     boolean send(MoveSteps.Send send, MoveClient target) {
-        
+
         Prepared.Piece piece = Optional.ofNullable(offered().pieces().get(send.shard()))
                 .orElseThrow(() -> NodeLoad.conflict("the move has no rows for shard " + (send.shard() + 1)));
         target.upload(
@@ -98,8 +98,9 @@ final class NodeMove {
         }
         Ties ties = site.binding().ties();
         Optional<Prepared.Piece> piece = piece();
-        List<Mark.Part> leaving =
-                site.binding().source() ? Mark.current(mark.parts(), move.parts()).orElse(mark.parts()) : List.of();
+        List<Mark.Part> leaving = site.binding().source()
+                ? Mark.current(mark.parts(), move.parts()).orElse(mark.parts())
+                : List.of();
         return new MoveSteps.Check(
                 mark,
                 ties != null
@@ -182,8 +183,8 @@ final class NodeMove {
         records.create(Records.FINISHED, true);
         startMerges();
         if (records.has(Workbench.USED)) {
-    site.scratch().dropAll("");
-}
+            site.scratch().dropAll("");
+        }
         departure.cleanUp();
         site.staging().deleteAll();
         // The binding goes last: until then the move is listed as open.

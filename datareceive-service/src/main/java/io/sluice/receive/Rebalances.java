@@ -1,7 +1,7 @@
 package io.sluice.receive;
 
-import io.sluice.core.client.Credentials;
 import io.sluice.core.client.ClickHouse;
+import io.sluice.core.client.Credentials;
 import io.sluice.core.client.HttpException;
 import io.sluice.core.move.Move;
 import io.sluice.core.move.MoveClient;
@@ -27,22 +27,22 @@ final class Rebalances {
 
     private static final String EPOCH = "epoch";
 
-/** A grant that every user who can log in has. */
-private static final String NOTHING = "NONE ON *.*";
+    /** A grant that every user who can log in has. */
+    private static final String NOTHING = "NONE ON *.*";
 
     private record Asked(Credentials account, String what) {}
 
-private final Ledger ledger;
-private final Limits limits;
-private final Recent<Asked, Boolean> allowed = new Recent<>();
-private final Recent<Asked, MoveBinding.Table> tables = new Recent<>();
+    private final Ledger ledger;
+    private final Limits limits;
+    private final Recent<Asked, Boolean> allowed = new Recent<>();
+    private final Recent<Asked, MoveBinding.Table> tables = new Recent<>();
 
-Rebalances(Ledger ledger, Limits limits) {
-    this.ledger = ledger;
-    this.limits = limits;
-}
+    Rebalances(Ledger ledger, Limits limits) {
+        this.ledger = ledger;
+        this.limits = limits;
+    }
 
-Object handle(Call call, String step, String run, ClickHouse node) throws IOException {
+    Object handle(Call call, String step, String run, ClickHouse node) throws IOException {
         int epoch = (int) call.numberParameter("epoch");
         if (step.equals("join") || step.equals("end")) {
             NodeLoad.checkIdentity(node.identity(), call.parameter("node"));
@@ -56,15 +56,17 @@ Object handle(Call call, String step, String run, ClickHouse node) throws IOExce
             boolean source = step.equals("offer");
             Move move = source ? call.message(Move.class) : call.jsonParameter("content", Move.class);
             require(node, Move.grants(move.table()));
-MoveBinding.Table table = tables.get(new Asked(node.account(), run + move.table().sql()), () -> MoveBinding.Table.read(node, move.table()));
-NodeLoad.checkIdentity(table.definition().nodeIdentity(), call.parameter("node"));
-NodeMove own = new NodeMove(bind(run, epoch, records, MoveBinding.of(table, move, source)), records, node);
+            MoveBinding.Table table = tables.get(
+                    new Asked(node.account(), run + move.table().sql()),
+                    () -> MoveBinding.Table.read(node, move.table()));
+            NodeLoad.checkIdentity(table.definition().nodeIdentity(), call.parameter("node"));
+            NodeMove own = new NodeMove(bind(run, epoch, records, MoveBinding.of(table, move, source)), records, node);
             return source ? own.offer() : own.receive(call.body(), limits);
         }
         Optional<MoveBinding> binding = records.read(Binding.RECORD, MoveBinding.class);
         if (binding.isEmpty()) {
             require(node, NOTHING);
-synchronized (ledger.rebalance(run).lock()) {
+            synchronized (ledger.rebalance(run).lock()) {
                 checkEpoch(run, epoch);
                 if (records.has(Binding.RECORD)) {
                     throw new HttpException(HttpException.BUSY, "the move " + id + " has only just begun");
@@ -79,8 +81,8 @@ synchronized (ledger.rebalance(run).lock()) {
         NodeMove own = new NodeMove(binding.get(), records, node);
         if (step.equals("send")) {
             checkEpoch(run, epoch);
-require(node, "READ ON REMOTE"); // such a user can already make this machine call any address
-MoveSteps.Send send = call.message(MoveSteps.Send.class);
+            require(node, "READ ON REMOTE"); // such a user can already make this machine call any address
+            MoveSteps.Send send = call.message(MoveSteps.Send.class);
             return own.send(send, new MoveClient(send.target(), run, epoch, node.account()));
         }
         // The body is read first, so that a slow caller holds no lock.
@@ -92,13 +94,13 @@ MoveSteps.Send send = call.message(MoveSteps.Send.class);
     }
 
     private void require(ClickHouse node, String grant) {
-    var _ = allowed.get(new Asked(node.account(), grant), () -> {
-        node.require(grant);
-        return true;
-    });
-}
+        var _ = allowed.get(new Asked(node.account(), grant), () -> {
+            node.require(grant);
+            return true;
+        });
+    }
 
-private static Supplier<Object> change(Call call, String step, NodeMove move) throws IOException {
+    private static Supplier<Object> change(Call call, String step, NodeMove move) throws IOException {
         long called = System.nanoTime();
         return switch (step) {
             case "detach" -> with(call.message(MoveSteps.Leave.class), leave -> move.detach(leave, called));

@@ -1,9 +1,10 @@
 package io.sluice.receive;
 
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
 import java.util.function.Supplier;
+
 /** Answers that a node gave in the last few seconds. A move makes a dozen calls, and would ask the same in each. */
 final class Recent<K, V> {
     private static final long LIFE_NANOS = Duration.ofSeconds(5).toNanos();

@@ -1,8 +1,6 @@
 package io.sluice.receive;
 
-import java.util.Arrays;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import io.sluice.core.move.Mark;
@@ -15,6 +13,7 @@ import io.sluice.core.stage.NodeLoad;
 import io.sluice.core.stage.Prepared;
 import io.sluice.core.table.TableDefinition;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +26,9 @@ import java.util.stream.IntStream;
 /** Has the engine rework a move's staged pieces in scratch tables. The pieces that it is given stay as they are. */
 record Workbench(MoveSite site) {
     /** The record that scratch tables may be left. */
-static final String USED = "scratch";
+    static final String USED = "scratch";
 
-/** Each share of a split reads all of its part, so a split for many shards goes in several steps. */
+    /** Each share of a split reads all of its part, so a split for many shards goes in several steps. */
     private static final int MAX_SHARES = 6;
 
     /** What is to stay on this node is synced later. */
@@ -94,8 +93,15 @@ static final String USED = "scratch";
         attach(table, Collections.nCopies(shares.size() - 1, piece));
         List<Mark.Part> links = parts(table);
         long[] blockOfShard = new long[Collections.max(rows.keySet()) + 1];
-IntStream.range(0, shares.size()).forEach(i -> shares.get(i).forEach(shard -> blockOfShard[shard] = links.get(i).first()));
-site.node().execute("ALTER TABLE %s DELETE WHERE _block_number != %s[1 + (%s)]".formatted(table.sql(), Arrays.toString(blockOfShard), site.move().placement()));
+        IntStream.range(0, shares.size())
+                .forEach(i -> shares.get(i)
+                        .forEach(shard -> blockOfShard[shard] = links.get(i).first()));
+        site.node()
+                .execute("ALTER TABLE %s DELETE WHERE _block_number != %s[1 + (%s)]"
+                        .formatted(
+                                table.sql(),
+                                Arrays.toString(blockOfShard),
+                                site.move().placement()));
         Map<String, Map<Integer, Long>> census = census(table);
         List<Mark.Part> parts = parts(table);
         Map<Integer, Prepared.Piece> pieces = new TreeMap<>();
@@ -132,7 +138,7 @@ site.node().execute("ALTER TABLE %s DELETE WHERE _block_number != %s[1 + (%s)]".
 
     private <T> T with(List<Prepared.Piece> pieces, Function<TableName, T> work) {
         site.records().create(USED, true);
-// A failed attempt may still be running, so each has a table of its own.
+        // A failed attempt may still be running, so each has a table of its own.
         TableName table = site.scratch()
                 .createOn(
                         site.binding().disk(),

@@ -9,6 +9,7 @@ import io.sluice.core.SluiceException;
 import io.sluice.core.commit.CommitPendingException;
 import io.sluice.core.commit.Loads;
 import io.sluice.core.fixture.Cluster;
+import io.sluice.core.fixture.Loader;
 import io.sluice.core.fixture.Proxy;
 import io.sluice.core.load.LoadRun;
 import io.sluice.core.protocol.Doubt;

@@ -8,6 +8,7 @@ import io.sluice.core.bytes.FileHasher;
 import io.sluice.core.client.Credentials;
 import io.sluice.core.commit.Access;
 import io.sluice.core.fixture.Cluster;
+import io.sluice.core.fixture.Loader;
 import io.sluice.core.fixture.Proxy;
 import io.sluice.core.protocol.Decision;
 import io.sluice.core.protocol.Load;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.fixture.Cluster;
+import io.sluice.core.fixture.Loader;
 import io.sluice.core.fixture.Proxy;
 import io.sluice.core.fixture.SameTable;
 import io.sluice.core.load.LoadRun;

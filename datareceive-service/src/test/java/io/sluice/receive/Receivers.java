@@ -3,6 +3,7 @@ package io.sluice.receive;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.core.fixture.Cluster;
+import io.sluice.core.fixture.Loader;
 import io.sluice.core.protocol.Route;
 import io.sluice.core.sql.TableName;
 import io.sluice.sandbox.SandboxNode;

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.Credentials;
 import io.sluice.core.fixture.Cluster;
+import io.sluice.core.fixture.Loader;
 import io.sluice.core.fixture.SameTable;
 import io.sluice.core.protocol.Mode;
 import io.sluice.core.protocol.Route;

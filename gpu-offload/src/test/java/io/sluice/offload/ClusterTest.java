@@ -8,12 +8,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.sluice.bridge.Datasets;
 import io.sluice.bridge.ShardStatus;
 import io.sluice.bridge.ViewSet;
+import io.sluice.core.Parallel;
 import io.sluice.core.fixture.Cluster;
+import io.sluice.core.move.MoveCounter;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -62,6 +65,26 @@ class ClusterTest {
         sidecars.add(table);
         sidecars.cluster.nodes().forEach(node -> assertFunnel(node, table, STEPS, 30, ""));
         assertThat(sidecars.datasets().status(table, false)).noneMatch(ShardStatus::exchanging);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cityHash64(user)", "rand()"})
+    void aQueryThatMeetsACutOverWaitsForThePart(String key) {
+        TableName table = sidecars.table("UInt64", "DateTime", key);
+        sidecars.insert(table, "%s", 3000, 0, 5);
+        List<Long> whole = funnel(sidecars.entry(), sidecars.add(table), ARGUMENTS);
+        TableName local = new TableName(table.database(), "events_local");
+        MoveCounter counter = new MoveCounter(sidecars.cluster.nodes().get(1), local);
+        counter.create();
+        counter.set(new MoveCounter.Reading("first", true));
+        counter.node().execute("ALTER TABLE " + local + " DETACH PARTITION ALL");
+
+        CompletableFuture<List<Long>> answer = Parallel.start(() -> funnel(sidecars.entry(), table, ARGUMENTS));
+        Parallel.sleep(Duration.ofMillis(700));
+        counter.node().execute("ALTER TABLE " + local + " ATTACH PARTITION ALL");
+        assertThat(answer).isNotDone();
+        counter.set(new MoveCounter.Reading("second", false));
+        assertThat(Parallel.await(answer)).isEqualTo(whole);
     }
 
     @Test

@@ -33,7 +33,7 @@ class BalanceTest {
         stage = new Stage((_, node) -> """
                 <storage_configuration><disks><cold><path>%s/cold/</path></cold></disks>
                 <policies><tiered><volumes><hot><disk>default</disk></hot><cold><disk>cold</disk></cold></volumes></tiered></policies>
-                </storage_configuration>""".formatted(node.directory()));
+                </storage_configuration>""".formatted(node.directory()), false);
     }
 
     @AfterAll
@@ -108,7 +108,7 @@ class BalanceTest {
             assertThat(stage.node(shard).values("SELECT DISTINCT " + KEY + " % 4 + 1 FROM " + table + "_local"))
                     .containsExactly("" + shard);
             assertThat(stage.content(
-                            "remote('127.0.0.1:%d', view(SELECT user, count() FROM %s_local JOIN %s.users_local USING user GROUP BY 1), 'sluice', '%s')"
+                            "remote('127.0.0.1:%d', view(SELECT user, count() FROM %s_local JOIN %s.users_local USING user GROUP BY user), 'sluice', '%s')"
                                     .formatted(
                                             stage.cluster.sandbox().node(shard).tcpPort(),
                                             table,

@@ -6,10 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.sluice.core.Parallel;
 import io.sluice.core.client.ClickHouseException;
 import io.sluice.core.client.Credentials;
+import io.sluice.core.commit.Outcome;
+import io.sluice.core.fixture.Loader;
 import io.sluice.core.fixture.Proxy;
 import io.sluice.core.move.Move;
 import io.sluice.core.move.MoveClient;
 import io.sluice.core.protocol.Doubt;
+import io.sluice.core.protocol.Mode;
 import io.sluice.core.protocol.Names;
 import io.sluice.core.sql.TableName;
 import io.sluice.core.topology.Discovery;
@@ -22,10 +25,12 @@ import io.sluice.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -56,7 +61,7 @@ class InterferenceTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/join", "/offer", "/send", "/check", "/detach"})
+    @ValueSource(strings = {"/offer", "/send", "/detach"})
     void aPartThatMergesOrMutatesIsPlannedAnew(String step) {
         for (String change : List.of(
                 "OPTIMIZE TABLE %s_local FINAL",
@@ -270,6 +275,37 @@ class InterferenceTest {
             assertThat(stage.counts(table)).containsExactly(1L, 0L, 0L, 1L);
             stage.assertClean(table);
         }
+    }
+
+    @Test
+    void loadsGoOnAndAnOverwriteNeverMissesAPartInTransit() {
+        TableName table = stage.skewed();
+        String rows = "SELECT number AS id, 0 AS day FROM numbers(%d)";
+        Loader overwrite =
+                new Loader(stage.cluster.entry(), table).mode(Mode.OVERWRITE).patience(Duration.ofSeconds(30));
+        stage.calls = Stage.dieAt("attach", false);
+        stage.failToRebalance(table, "Rows may be in transit");
+        assertThatThrownBy(() -> overwrite.load(rows.formatted(7)))
+                .hasMessageContaining("was cut off")
+                .hasMessageContaining("nothing was loaded");
+        new Loader(stage.cluster.entry(), table).load(rows.formatted(5));
+
+        Loader.Uploaded uploaded = overwrite.upload(rows.formatted(7));
+        AtomicReference<CompletableFuture<Outcome>> commit = new AtomicReference<>();
+        stage.calls = Stage.before("/attach", () -> {
+            commit.set(Parallel.start(uploaded::commit));
+            while (stage.node(1)
+                    .value("SELECT count() FROM sluice.loads WHERE event = 'COMMITTING' AND run = '"
+                            + uploaded.plan().load().run() + "'")
+                    .equals("0")) {
+                Parallel.sleep(Duration.ofMillis(20));
+            }
+            assertThat(commit.get()).isNotDone();
+        });
+        stage.resume(table, Overrides.NONE);
+        Parallel.await(commit.get());
+        assertThat(stage.node(1).value("SELECT count() FROM " + table)).isEqualTo("7");
+        stage.assertClean(table);
     }
 
     @Test

@@ -27,7 +27,6 @@ import io.sluice.service.HttpService;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,32 +55,36 @@ final class Stage implements AutoCloseable {
     volatile Hook calls = PASS;
     volatile Hook statements = PASS;
     private final List<AutoCloseable> running = new ArrayList<>();
-    private final Map<Integer, Proxy> fronts = new HashMap<>();
+    private final List<Proxy> doors = new ArrayList<>();
 
     Stage() {
-        this((_, _) -> "");
+        this((_, _) -> "", false);
     }
 
-    /** @param configuration further XML for each node */
-    Stage(BiFunction<Sandbox, SandboxNode, String> configuration) {
+    /**
+     * @param configuration further XML for each node
+     * @param seesAll whether the rebalancer's own statements pass the hook too
+     */
+    Stage(BiFunction<Sandbox, SandboxNode, String> configuration, boolean seesAll) {
         cluster = new Cluster(4, (sandbox, node) -> {
+            Proxy door =
+                    new Proxy(request -> statements.around(node.shard(), request, () -> request.forward(node.url())));
+            doors.add(door);
             Proxy front = new Proxy(request -> calls.around(
                     node.shard(), request, () -> request.forward("http://127.0.0.1:" + node.receivePort())));
-            fronts.put(node.shard(), front);
+            running.addAll(List.of(door, front));
             return Map.of(
                     "config.d",
-                    "<macros><sluice_receive_url>" + front.url() + "</sluice_receive_url></macros>"
+                    "<macros><sluice_receive_url>" + front.url() + "</sluice_receive_url>"
+                            + (seesAll ? "<sluice_http_url>" + door.url() + "</sluice_http_url>" : "") + "</macros>"
                             + "<remote_servers><three>" + shards(sandbox, 1, 1, 1) + "</three><weighted>"
-                            + shards(sandbox, 1, 2, 0, 3) + "</weighted></remote_servers>"
+                            + shards(sandbox, 1, 2, 0, 3) + "</weighted><pairs>" + pairs(sandbox) + "</pairs></remote_servers>"
                             + configuration.apply(sandbox, node));
         });
         for (SandboxNode node : cluster.sandbox().nodes()) {
-            Proxy engine =
-                    new Proxy(request -> statements.around(node.shard(), request, () -> request.forward(node.url())));
-            DataReceive receiver =
-                    new DataReceive(engine.url(), node.directory().resolve("ledger"), new Limits(32, 1L << 30, 0));
-            running.addAll(
-                    List.of(new HttpService(node.receivePort(), receiver), receiver, engine, fronts.get(node.shard())));
+            DataReceive receiver = new DataReceive(
+                    doors.get(node.shard() - 1).url(), node.directory().resolve("ledger"), new Limits(32, 1L << 30, 0));
+            running.addAll(List.of(new HttpService(node.receivePort(), receiver), receiver));
         }
     }
 
@@ -220,7 +223,11 @@ final class Stage implements AutoCloseable {
         cluster.close();
     }
 
-    private static String shards(Sandbox sandbox, int... weights) {
+    private static String pairs(Sandbox sandbox) {
+    return "<shard>%s%s</shard><shard>%s%s</shard>".formatted(IntStream.rangeClosed(1, 4).mapToObj(node -> Cluster.replica(sandbox, node)).toArray());
+}
+
+private static String shards(Sandbox sandbox, int... weights) {
         return IntStream.range(0, weights.length)
                 .mapToObj(i ->
                         "<shard><weight>" + weights[i] + "</weight>" + Cluster.replica(sandbox, i + 1) + "</shard>")

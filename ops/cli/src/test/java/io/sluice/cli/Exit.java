@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.cli.local.LocalSpark;
 import io.sluice.command.ConnectionOptions;
+import io.sluice.core.Io;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,6 +28,10 @@ record Exit(int status, String output) {
 
     /** Runs {@code sluice} as its launcher does once it is built. */
     static Exit sluice(Map<String, String> environment, String... arguments) {
+        return of(command(environment, arguments));
+    }
+
+    static ProcessBuilder command(Map<String, String> environment, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 LocalSpark.JAVA,
                 "--enable-native-access=ALL-UNNAMED",
@@ -43,12 +48,15 @@ record Exit(int status, String output) {
                 .keySet()
                 .removeAll(List.of(ConnectionOptions.URL, ConnectionOptions.USER, ConnectionOptions.PASSWORD));
         builder.environment().putAll(environment);
-        return of(builder);
+        return builder.redirectErrorStream(true);
     }
 
     static Exit of(ProcessBuilder builder) {
+        return of(Io.call(builder.redirectErrorStream(true)::start));
+    }
+
+    static Exit of(Process process) {
         try {
-            Process process = builder.redirectErrorStream(true).start();
             process.getOutputStream().close();
             String output = new String(process.getInputStream().readAllBytes(), UTF_8);
             return new Exit(process.onExit().join().exitValue(), output);

@@ -10,13 +10,11 @@ import io.sluice.core.Io;
 import io.sluice.core.Parallel;
 import io.sluice.core.fixture.Cluster;
 import io.sluice.core.fixture.Proxy;
-import io.sluice.sandbox.Program;
 import io.sluice.sandbox.Sandbox;
 import io.sluice.sandbox.SandboxNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -89,13 +87,12 @@ class FaultIT {
     @TempDir
     Path scratch;
 
-    private final List<Proxy> doors = new ArrayList<>();
-    private final List<Proxy> fronts = new ArrayList<>();
     private final AtomicReference<Trap> trap = new AtomicReference<>();
 
     /** For each table, how many rows it should hold of each load. */
     private final Map<String, Map<Integer, Long>> expected = Map.of("plain", new TreeMap<>(), "rich", new TreeMap<>());
 
+    private Rig rig;
     private Cluster cluster;
     private volatile Shell spark;
     private volatile boolean refusesWrites;
@@ -104,16 +101,8 @@ class FaultIT {
 
     @BeforeEach
     void start() {
-        cluster = new Cluster(2, (sandbox, node) -> {
-            doors.add(new Proxy(request -> pass(request, node, node.url())));
-            fronts.add(new Proxy(request -> pass(request, node, "http://127.0.0.1:" + node.receivePort())));
-            return Map.of(
-                    "config.d",
-                    "<macros><sluice_http_url>%s</sluice_http_url><sluice_receive_url>%s</sluice_receive_url></macros>"
-                            .formatted(
-                                    doors.get(node.shard() - 1).url(),
-                                    fronts.get(node.shard() - 1).url()));
-        });
+        rig = new Rig(2, this::pass);
+        cluster = rig.cluster;
         cluster.everywhere("CREATE DATABASE f");
         cluster.create(
                 "f",
@@ -133,8 +122,7 @@ class FaultIT {
     @AfterEach
     void stop() {
         spark.close();
-        cluster.close();
-        Stream.concat(doors.stream(), fronts.stream()).forEach(Proxy::close);
+        rig.close();
     }
 
     @Test
@@ -282,25 +270,7 @@ class FaultIT {
 
     private synchronized void heal() throws IOException {
         setDiskFull(false);
-        cluster.sandbox().startEngines(Cluster.ENVIRONMENT);
-        cluster.sandbox()
-                .start(node -> Map.of(
-                        Services.RECEIVE,
-                        new Program(
-                                Main.class.getName(),
-                                List.of("-Xmx128m", "-XX:TieredStopAtLevel=1"),
-                                List.of(
-                                        Services.RECEIVE,
-                                        "--url",
-                                        doors.get(node.shard() - 1).url(),
-                                        "--port",
-                                        "" + node.receivePort(),
-                                        "--min-free",
-                                        "1MB",
-                                        "--ledger",
-                                        node.directory().resolve("ledger").toString()),
-                                Map.of(),
-                                List.of(node.receivePort()))));
+        rig.heal();
         if (spark == null || !spark.isAlive()) {
             spark = new Shell(
                     "spark4",

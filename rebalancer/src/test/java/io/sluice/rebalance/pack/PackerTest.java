@@ -45,7 +45,13 @@ class PackerTest {
                     .filter(part -> packing.places()[part] == 3)
                     .boxed()
                     .collect(groupingBy(part -> parts.get(part).partition(), counting()));
-            assertThat(onNew.values()).as("%d parts a cell", partsPerCell).allMatch(count -> count <= partsPerCell);
+            // A fair share is three quarters of a cell, and whole parts may miss it by one.
+            assertThat(onNew.values())
+                    .as("%d parts a cell", partsPerCell)
+                    .allMatch(count -> count <= Math.ceilDiv(3 * partsPerCell, 4) + 1);
+            assertThat(onNew)
+                    .as("%d parts a cell", partsPerCell)
+                    .hasSizeGreaterThanOrEqualTo(partsPerCell == 1 ? 15 : 20);
         }
     }
 

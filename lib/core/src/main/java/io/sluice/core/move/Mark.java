@@ -1,23 +1,18 @@
 package io.sluice.core.move;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.regex.Matcher;
-import io.sluice.core.protocol.Names;
-import io.sluice.core.Parallel;
-import java.util.regex.Pattern;
-import static java.util.stream.Collectors.partitioningBy;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
-
 import io.sluice.core.Json;
+import io.sluice.core.Parallel;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.ResultRow;
+import io.sluice.core.protocol.Names;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * One partition of a node's table, and the table's mutations, at about one moment.
@@ -39,7 +34,7 @@ public record Mark(
         boolean trimmed) {
     private static final Pattern KEPT = Pattern.compile("finished_mutations_to_keep = '?(\\d+)");
 
-/** @param version the last mutation that it has had, or else its first block */
+    /** @param version the last mutation that it has had, or else its first block */
     public record Part(
             String name,
             String hash,
@@ -60,35 +55,44 @@ public record Mark(
     }
 
     /** The statements are plain, since the engine takes longer to analyse an expression than to read these tables. */
-public static Mark read(ClickHouse node, TableName table, String partition) {
-    CompletableFuture<List<Part>> listing = Parallel.start(() -> withPatches(node, table, partition));
-    CompletableFuture<List<Mutation>> history = Parallel.start(() -> Mutation.list(node, table, partition));
-    List<ResultRow> found = fresh(node)
-            .query("SELECT uuid, create_table_query, toUnixTimestamp(now()), getMergeTreeSetting('finished_mutations_to_keep') FROM system.tables WHERE " + table.matches("name"));
-    if (found.isEmpty()) {
-        return new Mark("", "", 0, List.of(), 0, List.of(), false);
+    public static Mark read(ClickHouse node, TableName table, String partition) {
+        CompletableFuture<List<Part>> listing = Parallel.start(() -> withPatches(node, table, partition));
+        CompletableFuture<List<Mutation>> history = Parallel.start(() -> Mutation.list(node, table, partition));
+        List<ResultRow> found = fresh(node)
+                .query(
+                        "SELECT uuid, create_table_query, toUnixTimestamp(now()), getMergeTreeSetting('finished_mutations_to_keep') FROM system.tables WHERE "
+                                + table.matches("name"));
+        if (found.isEmpty()) {
+            return new Mark("", "", 0, List.of(), 0, List.of(), false);
+        }
+        ResultRow own = found.get(0);
+        List<Part> parts = Parallel.await(listing);
+        List<Mutation> mutations = Parallel.await(history);
+        Matcher setting = KEPT.matcher(own.text(1));
+        long kept = setting.find() ? Long.parseLong(setting.group(1)) : own.number(3);
+        return new Mark(
+                own.text(0),
+                Json.digest(own.text(1)),
+                own.number(2),
+                parts.stream().filter(part -> !isPatch(part)).toList(),
+                parts.stream()
+                        .filter(Mark::isPatch)
+                        .mapToLong(Part::version)
+                        .max()
+                        .orElse(0),
+                mutations,
+                kept > 0 && mutations.size() >= kept);
     }
-    ResultRow own = found.get(0);
-    List<Part> parts = Parallel.await(listing);
-    List<Mutation> mutations = Parallel.await(history);
-    Matcher setting = KEPT.matcher(own.text(1));
-    long kept = setting.find() ? Long.parseLong(setting.group(1)) : own.number(3);
-    return new Mark(
-            own.text(0),
-            Json.digest(own.text(1)),
-            own.number(2),
-            parts.stream().filter(part -> !isPatch(part)).toList(), parts.stream().filter(Mark::isPatch).mapToLong(Part::version).max().orElse(0),
-            mutations,
-            kept > 0 && mutations.size() >= kept);
-}
 
     /** Only the {@link #parts}. */
-public static List<Part> parts(ClickHouse node, TableName table, String partition) {
-    return withPatches(node, table, partition).stream().filter(part -> !isPatch(part)).toList();
-}
+    public static List<Part> parts(ClickHouse node, TableName table, String partition) {
+        return withPatches(node, table, partition).stream()
+                .filter(part -> !isPatch(part))
+                .toList();
+    }
 
-/** Earlier parts under their present names, unless a merge or a mutation has changed one. */
-public static Optional<List<Part>> current(List<Part> parts, List<Part> earlier) {
+    /** Earlier parts under their present names, unless a merge or a mutation has changed one. */
+    public static Optional<List<Part>> current(List<Part> parts, List<Part> earlier) {
         List<Part> found = parts.stream()
                 .filter(part -> earlier.stream().anyMatch(part::hasFilesOf))
                 .toList();
@@ -154,26 +158,38 @@ public static Optional<List<Part>> current(List<Part> parts, List<Part> earlier)
     }
 
     static ClickHouse fresh(ClickHouse node) {
-    return node.with("use_query_cache", 0).with("max_threads", 1);
-}
+        return node.with("use_query_cache", 0).with("max_threads", 1);
+    }
 
-private static List<Part> withPatches(ClickHouse node, TableName table, String partition) {
-    return fresh(node)
-            .query("SELECT name, hash_of_all_files, uuid, disk_name, path, min_block_number, max_block_number, data_version, bytes_on_disk, rows FROM system.parts WHERE active AND %s AND match(partition_id, %s)"
-                    .formatted(table.matches("table"), Sql.literal("^(patch-[^-]+-)?" + Names.partitionId(partition) + "$")))
-            .stream()
-            .filter(row -> row.number(9) > 0)
-            .map(row -> new Part(row.text(0), row.text(1), row.text(2), row.text(3), row.text(4), row.number(5), row.number(6), row.number(7), row.number(8)))
-            .sorted(Comparator.comparingLong(Part::first))
-            .toList();
-}
+    private static List<Part> withPatches(ClickHouse node, TableName table, String partition) {
+        return fresh(node)
+                .query(
+                        "SELECT name, hash_of_all_files, uuid, disk_name, path, min_block_number, max_block_number, data_version, bytes_on_disk, rows FROM system.parts WHERE active AND %s AND match(partition_id, %s)"
+                                .formatted(
+                                        table.matches("table"),
+                                        Sql.literal("^(patch-[^-]+-)?" + Names.partitionId(partition) + "$")))
+                .stream()
+                .filter(row -> row.number(9) > 0)
+                .map(row -> new Part(
+                        row.text(0),
+                        row.text(1),
+                        row.text(2),
+                        row.text(3),
+                        row.text(4),
+                        row.number(5),
+                        row.number(6),
+                        row.number(7),
+                        row.number(8)))
+                .sorted(Comparator.comparingLong(Part::first))
+                .toList();
+    }
 
-private static boolean isPatch(Part part) {
-    return part.name().startsWith("patch-");
-}
+    private static boolean isPatch(Part part) {
+        return part.name().startsWith("patch-");
+    }
 
-/** The id of the latest. */
-public long lastMutation() {
+    /** The id of the latest. */
+    public long lastMutation() {
         return mutations.isEmpty() ? -1 : mutations.get(mutations.size() - 1).id();
     }
 }

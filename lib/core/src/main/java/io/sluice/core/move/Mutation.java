@@ -1,15 +1,15 @@
 package io.sluice.core.move;
 
-import java.util.Comparator;
 import static java.util.stream.Collectors.groupingBy;
-import io.sluice.core.client.ResultRow;
-import io.sluice.core.Json;
 import static java.util.stream.Collectors.joining;
 
+import io.sluice.core.Json;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.ClickHouseException;
+import io.sluice.core.client.ResultRow;
 import io.sluice.core.sql.TableName;
 import io.sluice.core.sql.Tokens;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -27,40 +27,46 @@ public record Mutation(long id, long block, long second, List<String> commands) 
     private static final Pattern DELETES = Pattern.compile("\\(?(DELETE|UPDATE _row_exists = 0) ");
 
     /** Oldest first. */
-public static List<Mutation> list(ClickHouse node, TableName table, String partition) {
-    return Mark.fresh(node)
-            .query("SELECT mutation_id, hex(command), toUnixTimestamp(create_time), block_numbers.partition_id, block_numbers.number FROM system.mutations WHERE " + table.matches("table"))
-            .stream()
-            .collect(groupingBy(row -> row.text(0)))
-            .values()
-            .stream()
-            .map(commands -> of(commands, partition))
-            .sorted(Comparator.comparingLong(Mutation::id))
-            .toList();
-}
-
-/** @param rows one for each command */
-private static Mutation of(List<ResultRow> rows, String partition) {
-    ResultRow first = rows.get(0);
-    List<String> partitions = List.of(first.text(3).replaceAll("[\\[\\]']", "").split(",", -1));
-    long[] blocks = Json.read(first.text(4), long[].class);
-    // Only a Replicated table numbers each partition's blocks apart.
-    int own = Math.max(partitions.indexOf(""), partitions.indexOf(partition));
-    return new Mutation(
-            Long.parseLong(first.text(0).replaceAll("\\D", "")),
-            own < 0 || blocks.length == 0 ? 0 : blocks[own],
-            first.number(2),
-            rows.stream().map(row -> decode(row.text(1))).filter(command -> CHANGES_ROWS.matcher(command).lookingAt()).toList());
-}
-
-/** A command may hold bytes that are no UTF-8. They are in quotes, where an escape means the same. */
-private static String decode(String hex) {
-    StringBuilder text = new StringBuilder();
-    for (byte b : HexFormat.of().parseHex(hex)) {
-        text.append(b >= 0 ? Character.toString(b) : "\\x" + HexFormat.of().toHexDigits(b));
+    public static List<Mutation> list(ClickHouse node, TableName table, String partition) {
+        return Mark.fresh(node)
+                .query(
+                        "SELECT mutation_id, hex(command), toUnixTimestamp(create_time), block_numbers.partition_id, block_numbers.number FROM system.mutations WHERE "
+                                + table.matches("table"))
+                .stream()
+                .collect(groupingBy(row -> row.text(0)))
+                .values()
+                .stream()
+                .map(commands -> of(commands, partition))
+                .sorted(Comparator.comparingLong(Mutation::id))
+                .toList();
     }
-    return text.toString();
-}
+
+    /** @param rows one for each command */
+    private static Mutation of(List<ResultRow> rows, String partition) {
+        ResultRow first = rows.get(0);
+        List<String> partitions =
+                List.of(first.text(3).replaceAll("[\\[\\]']", "").split(",", -1));
+        long[] blocks = Json.read(first.text(4), long[].class);
+        // Only a Replicated table numbers each partition's blocks apart.
+        int own = Math.max(partitions.indexOf(""), partitions.indexOf(partition));
+        return new Mutation(
+                Long.parseLong(first.text(0).replaceAll("\\D", "")),
+                own < 0 || blocks.length == 0 ? 0 : blocks[own],
+                first.number(2),
+                rows.stream()
+                        .map(row -> decode(row.text(1)))
+                        .filter(command -> CHANGES_ROWS.matcher(command).lookingAt())
+                        .toList());
+    }
+
+    /** A command may hold bytes that are no UTF-8. They are in quotes, where an escape means the same. */
+    private static String decode(String hex) {
+        StringBuilder text = new StringBuilder();
+        for (byte b : HexFormat.of().parseHex(hex)) {
+            text.append(b >= 0 ? Character.toString(b) : "\\x" + HexFormat.of().toHexDigits(b));
+        }
+        return text.toString();
+    }
 
     /** Whether it does nothing more when it meets a row again. */
     public boolean onlyDeletes() {
