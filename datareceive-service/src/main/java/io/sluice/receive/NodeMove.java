@@ -101,7 +101,10 @@ final class NodeMove {
         List<Mark.Part> leaving = site.binding().source()
                 ? Mark.current(mark.parts(), move.parts()).orElse(mark.parts())
                 : List.of();
-        return new MoveSteps.Check(
+        if (mark.pendingOn(leaving).isPresent()) {
+    startMerges(); // it holds mutations too
+}
+return new MoveSteps.Check(
                 mark,
                 ties != null
                         && piece.isPresent()

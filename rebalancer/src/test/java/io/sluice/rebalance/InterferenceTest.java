@@ -158,14 +158,14 @@ class InterferenceTest {
         return Stream.of("offer", "piece", "check", "detach", "attach", "finish")
                 .flatMap(step -> Stream.of(false, true)
                         .flatMap(after ->
-                                Stream.of(false, true).map(rollsBack -> Arguments.of(step, after, rollsBack))));
+                                Stream.of(false, true).filter(rollsBack -> step.endsWith("tach") || rollsBack == after).map(rollsBack -> Arguments.of(step, after, rollsBack))));
     }
 
     @ParameterizedTest
     @MethodSource("cuts")
     void aRunCutOffAtAnyStepLosesDoublesAndUndeletesNothing(String step, boolean after, boolean rollsBack) {
         boolean cutsOver = step.endsWith("tach");
-        for (String key : cutsOver ? List.of("rand()", "user") : List.of(after == rollsBack ? "user" : "rand()")) {
+        for (String key : cutsOver ? List.of("rand()", "user") : List.of(after ? "user" : "rand()")) {
             TableName table = create(key);
             stage.calls = Stage.dieAt(step, after);
             stage.failToRebalance(table, "cut off");

@@ -90,7 +90,8 @@ class RebalanceFaultIT {
 
     private Rig rig;
     private volatile Process rebalancer;
-    private volatile boolean writing;
+    private volatile CompletableFuture<Boolean> healing;
+private volatile boolean writing;
 
     @BeforeEach
     void start() {
@@ -153,7 +154,7 @@ class RebalanceFaultIT {
         assertThat(trap.getAndSet(null))
                 .as(what + " never reached its step: " + exit.output())
                 .isNull();
-        rig.heal();
+healing.join();
         if (exit.status() != 0) {
             Parallel.sleep(Duration.ofMillis(random.nextInt(1000)));
             Exit ended = run("rebalance", ending);
@@ -181,7 +182,7 @@ class RebalanceFaultIT {
             int shard = random.nextInt(3);
             ClickHouse node = rig.cluster.nodes().get(shard);
             int action = random.nextInt(6);
-            if (action < 3) {
+if (action < 3) {
                 insert(table, shard, random.nextInt(4), false);
             } else if (action == 3) {
                 try {
@@ -190,11 +191,11 @@ class RebalanceFaultIT {
                     // The node is down, or holds its merges.
                 }
             } else {
-                // Rows of a third of the batches so far, so that some parts change and others are only renamed.
-                int value = random.nextInt(BATCH_ROWS);
-                int third = deletes++ % 3;
-                String condition =
-                        "WHERE n = %d AND batch %% 3 = %d AND batch <= %d".formatted(value, third, batches.get());
+                // A row of one of the first batches, which are in the parts that move.
+int value = random.nextInt(BATCH_ROWS);
+int batch = Collections.min(expected.keySet()) + random.nextInt(table.equals("loose") ? 12 : 4);
+String condition = "WHERE n = " + value + " AND batch = " + batch;
+deletes++;
                 String sql = action == 4
                         ? "ALTER TABLE f." + table + "_local DELETE " + condition
                         : "DELETE FROM f." + table + "_local " + condition;
@@ -202,9 +203,9 @@ class RebalanceFaultIT {
                 Collections.shuffle(order, random);
                 order.forEach(next -> PATIENT.run(
                         () -> next.with("lightweight_deletes_sync", 0).execute(sql)));
-                expected.forEach((batch, values) -> values.removeIf(n -> n == value && batch % 3 == third));
+                expected.get(batch).remove(value);
             }
-            Parallel.sleep(Duration.ofMillis(50 + random.nextInt(250)));
+            Parallel.sleep(Duration.ofMillis(50 + random.nextInt(400)));
         }
         return deletes;
     }
@@ -280,7 +281,12 @@ class RebalanceFaultIT {
 
     private void kill(Victim victim, SandboxNode node) {
         Sandbox sandbox = rig.cluster.sandbox();
-        switch (victim) {
+healing = Parallel.start(() -> {
+    Parallel.sleep(Duration.ofSeconds(2));
+    rig.heal();
+    return true;
+});
+switch (victim) {
             case REBALANCER -> rebalancer.toHandle().destroyForcibly();
             case RECEIVER -> sandbox.daemon(node, Services.RECEIVE).kill();
             case NODE -> sandbox.daemon(node, Sandbox.ENGINE).kill();

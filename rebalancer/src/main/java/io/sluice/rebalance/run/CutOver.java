@@ -51,9 +51,7 @@ record CutOver(Crew crew, Set<Integer> takers, Pace pace, ClickHouse source) {
         }
         Optional<Mutation> pending = own.pendingOn(parts.get());
         if (pending.isPresent()) {
-            return move.holdsMerges()
-                    ? new Stale()
-                    : new Blocked("the mutation " + pending.get().text() + " has not ended on " + crew.source());
+            return new Blocked("the mutation " + pending.get().text() + " has not ended on " + crew.source());
         }
         Map<String, Mark> horizons = new HashMap<>();
         for (int i = 0; i < checks.size(); i++) {
