@@ -157,8 +157,9 @@ class InterferenceTest {
     static Stream<Arguments> cuts() {
         return Stream.of("offer", "piece", "check", "detach", "attach", "finish")
                 .flatMap(step -> Stream.of(false, true)
-                        .flatMap(after ->
-                                Stream.of(false, true).filter(rollsBack -> step.endsWith("tach") || rollsBack == after).map(rollsBack -> Arguments.of(step, after, rollsBack))));
+                        .flatMap(after -> Stream.of(false, true)
+                                .filter(rollsBack -> step.endsWith("tach") || rollsBack.equals(after))
+                                .map(rollsBack -> Arguments.of(step, after, rollsBack))));
     }
 
     @ParameterizedTest

@@ -3,7 +3,6 @@ package io.sluice.rebalance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.core.fixture.Cluster;
 import io.sluice.core.fixture.Proxy;
 import io.sluice.core.fixture.ScriptedReplica;
 import io.sluice.core.move.MoveCounter;

@@ -78,7 +78,8 @@ final class Stage implements AutoCloseable {
                     "<macros><sluice_receive_url>" + front.url() + "</sluice_receive_url>"
                             + (seesAll ? "<sluice_http_url>" + door.url() + "</sluice_http_url>" : "") + "</macros>"
                             + "<remote_servers><three>" + shards(sandbox, 1, 1, 1) + "</three><weighted>"
-                            + shards(sandbox, 1, 2, 0, 3) + "</weighted><pairs>" + pairs(sandbox) + "</pairs></remote_servers>"
+                            + shards(sandbox, 1, 2, 0, 3) + "</weighted><pairs>" + pairs(sandbox)
+                            + "</pairs></remote_servers>"
                             + configuration.apply(sandbox, node));
         });
         for (SandboxNode node : cluster.sandbox().nodes()) {
@@ -224,10 +225,13 @@ final class Stage implements AutoCloseable {
     }
 
     private static String pairs(Sandbox sandbox) {
-    return "<shard>%s%s</shard><shard>%s%s</shard>".formatted(IntStream.rangeClosed(1, 4).mapToObj(node -> Cluster.replica(sandbox, node)).toArray());
-}
+        return "<shard>%s%s</shard><shard>%s%s</shard>"
+                .formatted(IntStream.rangeClosed(1, 4)
+                        .mapToObj(node -> Cluster.replica(sandbox, node))
+                        .toArray());
+    }
 
-private static String shards(Sandbox sandbox, int... weights) {
+    private static String shards(Sandbox sandbox, int... weights) {
         return IntStream.range(0, weights.length)
                 .mapToObj(i ->
                         "<shard><weight>" + weights[i] + "</weight>" + Cluster.replica(sandbox, i + 1) + "</shard>")
