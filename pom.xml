@@ -23,6 +23,7 @@
     <module>lib/service</module>
     <module>lib/command</module>
     <module>lib/analysis</module>
+    <module>lib/audience</module>
     <module>datareceive-service</module>
     <module>rebalancer</module>
     <module>bulkload-spark</module>
@@ -77,6 +78,11 @@
       <dependency>
         <groupId>io.sluice</groupId>
         <artifactId>sluice-datareceive</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-audience</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -22,9 +22,8 @@
       <artifactId>sluice-command</artifactId>
     </dependency>
     <dependency>
-      <groupId>de.siegmar</groupId>
-      <artifactId>fastcsv</artifactId>
-      <version>4.4.1</version>
+      <groupId>io.sluice</groupId>
+      <artifactId>sluice-audience</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
@@ -35,6 +34,10 @@
         <!-- Or Spark's older Jackson would be the one that is shaded. -->
         <exclusion>
           <groupId>com.fasterxml.jackson.core</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.roaringbitmap</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
@@ -91,6 +94,10 @@
                 <relocation>
                   <pattern>okio</pattern>
                   <shadedPattern>io.sluice.shaded.okio</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.roaringbitmap</pattern>
+                  <shadedPattern>io.sluice.shaded.org.roaringbitmap</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>picocli</pattern>

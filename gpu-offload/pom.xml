@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>
+      <artifactId>sluice-audience</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.sluice</groupId>
       <artifactId>sluice-udf-bridge</artifactId>
     </dependency>
     <dependency>

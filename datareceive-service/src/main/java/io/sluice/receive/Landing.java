@@ -128,7 +128,9 @@ record Landing(MoveSite site, String series) {
         // All later mutations will be run on it, so it must have had none that cannot be repeated.
         Optional<Mark.Part> own = now.parts().stream()
                 .filter(part -> block.equals(Optional.of(part.first())) && part.last() == part.first())
-                .filter(part -> later.stream().filter(mutation -> mutation.block() > part.first() && mutation.block() <= part.version()).allMatch(Mutation::onlyDeletes))
+                .filter(part -> later.stream()
+                        .filter(mutation -> mutation.block() > part.first() && mutation.block() <= part.version())
+                        .allMatch(Mutation::onlyDeletes))
                 .findFirst();
         Optional<Prepared.Piece> files = own.flatMap(site::tryHold);
         if (files.isPresent()) {

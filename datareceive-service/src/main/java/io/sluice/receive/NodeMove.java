@@ -102,9 +102,9 @@ final class NodeMove {
                 ? Mark.current(mark.parts(), move.parts()).orElse(mark.parts())
                 : List.of();
         if (mark.pendingOn(leaving).isPresent()) {
-    startMerges(); // it holds mutations too
-}
-return new MoveSteps.Check(
+            startMerges(); // it holds mutations too
+        }
+        return new MoveSteps.Check(
                 mark,
                 ties != null
                         && piece.isPresent()

@@ -6,6 +6,7 @@ import io.sluice.analysis.query.Calendar;
 import io.sluice.analysis.query.View;
 import io.sluice.analysis.scan.Span;
 import io.sluice.analysis.scan.Totals;
+import io.sluice.audience.Space;
 import io.sluice.bridge.ShardStatus;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
@@ -22,13 +23,16 @@ import io.sluice.offload.gpu.Device;
 import io.sluice.offload.gpu.Dispatcher;
 import io.sluice.offload.store.Estimate;
 import io.sluice.offload.store.ResidentTable;
+import io.sluice.offload.store.Segment;
 import io.sluice.offload.store.Source;
 import io.sluice.offload.store.Store;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +45,8 @@ final class LocalShard {
     private final Sidecar.Settings settings;
     private final Admission admission;
     private final Map<TableName, ResidentTable> tables = new ConcurrentHashMap<>();
+
+    private final Map<Store, AudienceFilter> audiences = Collections.synchronizedMap(new WeakHashMap<>());
 
     /** @param result null if rows in the range are not resident */
     private record Attempt(Engine.@Nullable Answer result, Span range, int scale, List<MoveCounter.Reading> moves) {}
@@ -94,7 +100,7 @@ final class LocalShard {
         Attempt attempt = table.read(request.source(), checkpoint, store -> {
             Plan plan = plan(request, store, checkpoint);
             return new Attempt(
-                    plan.reach().since() < store.horizon() ? null : engine.run(plan, store.segments()),
+                    plan.reach().since() < store.horizon() ? null : engine.run(plan, segments(request, store)),
                     plan.reach(),
                     store.timeType().scale(),
                     table.moves());
@@ -107,12 +113,21 @@ final class LocalShard {
                     request.source(),
                     attempt.range,
                     piece -> totals.addAll(new CpuEngine()
-                            .run(plan(request, piece, checkpoint), piece.segments())
+                            .run(plan(request, piece, checkpoint), segments(request, piece))
                             .totals()));
             answer = new Engine.Answer(totals, Set.of("cpu", "streamed"));
         }
         return new ShardRequest.Answer(
                 false, answer.totals().unordered(), attempt.scale, answer.engines(), moves, null);
+    }
+
+    private List<Segment> segments(ShardRequest request, Store store) {
+        String version = request.arguments().text(AudienceVersions.ARGUMENT);
+        return version.isEmpty()
+                ? store.segments()
+                : audiences
+                        .computeIfAbsent(store, _ -> new AudienceFilter(reader))
+                        .narrow(store, request.source().dataset().audiences(), Long.parseLong(version));
     }
 
     private Plan plan(ShardRequest request, Store store, Runnable checkpoint) {
@@ -128,6 +143,9 @@ final class LocalShard {
 
     private ShardStatus load(ShardRequest request) {
         evaluator.checkAccount();
+        Optional.of(request.source().dataset().audiences())
+                .filter(database -> !database.isEmpty())
+                .ifPresent(database -> Space.open(reader, database));
         request.source()
                 .dataset()
                 .dictionaries()

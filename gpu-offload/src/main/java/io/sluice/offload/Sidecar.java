@@ -14,6 +14,7 @@ import io.sluice.bridge.BridgeRequest;
 import io.sluice.bridge.ResultWriter;
 import io.sluice.core.Json;
 import io.sluice.core.SluiceException;
+import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.Credentials;
 import io.sluice.core.client.HttpException;
@@ -59,6 +60,7 @@ public final class Sidecar implements HttpService.Endpoint {
     private final Zones zones;
     private final LocalShard shard;
     private final Coordinator coordinator;
+    private final AudienceVersions audiences;
     private final SidecarMetrics metrics;
 
     /**
@@ -70,6 +72,7 @@ public final class Sidecar implements HttpService.Endpoint {
         zones = new Zones(reader);
         shard = new LocalShard(reader, new ClickHouse(reader.url(), evaluator), zones, engine, settings);
         coordinator = new Coordinator(reader, shard, settings.secret);
+        audiences = new AudienceVersions(reader);
         metrics = new SidecarMetrics(shard, engine);
     }
 
@@ -116,11 +119,23 @@ public final class Sidecar implements HttpService.Endpoint {
                     .filter(Objects::nonNull)
                     .toList());
         }
+        ByteSink result = new ByteSink();
+        Arguments arguments = request.arguments();
+        audiences
+                .forEach(
+                        request.views(),
+                        arguments,
+                        (audience, resolved) -> analyse(request, view, arguments, resolved, audience))
+                .forEach(rows -> result.write(rows, 0, rows.length));
+        return result.toByteArray();
+    }
+
+    /** @param resolved the arguments, with one audience's version in place of the names */
+    private byte[] analyse(BridgeRequest request, View view, Arguments arguments, Arguments resolved, String audience) {
         long start = System.nanoTime();
         String engines = "none";
         try {
-            Arguments arguments = request.arguments();
-            List<ShardRequest.Answer> answers = coordinator.ask(request, arguments);
+            List<ShardRequest.Answer> answers = coordinator.ask(request, resolved);
             if (answers.stream().map(ShardRequest.Answer::scale).distinct().count() > 1) {
                 throw new SluiceException("the time column has another type on some shards");
             }
@@ -134,7 +149,7 @@ public final class Sidecar implements HttpService.Endpoint {
                     .distinct()
                     .sorted()
                     .collect(joining("+"));
-            byte[] result = ResultWriter.write(view, query.rows(totals), used, arguments);
+            byte[] result = ResultWriter.write(view, query.rows(totals), used, arguments, audience);
             engines = used;
             return result;
         } finally {

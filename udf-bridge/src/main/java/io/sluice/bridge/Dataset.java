@@ -4,6 +4,7 @@ import io.sluice.core.SluiceException;
 import io.sluice.core.sql.TableName;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
  * @param columns further columns, Map keys and JSON paths that conditions may read
  * @param dictionaries those that conditions may read, as {@code database.name}
  * @param residentDays how many days before today stay in memory; 0 for all
+ * @param audiences the database that holds them; empty for none
  */
 public record Dataset(
         int format,
@@ -23,7 +25,8 @@ public record Dataset(
         String eventColumn,
         List<String> columns,
         List<String> dictionaries,
-        int residentDays) {
+        int residentDays,
+        String audiences) {
     private static final int FORMAT = 1;
 
     public Dataset {
@@ -36,6 +39,7 @@ public record Dataset(
         if (residentDays < 0) {
             throw new SluiceException("the number of resident days cannot be negative");
         }
+        audiences = Objects.requireNonNullElse(audiences, "");
         columns = columns.stream()
                 .distinct()
                 .filter(column -> !List.of(userColumn, timeColumn, eventColumn).contains(column))
@@ -47,12 +51,25 @@ public record Dataset(
 
     public static Dataset of(
             TableName table, String userColumn, String timeColumn, String eventColumn, List<String> columns) {
-        return new Dataset(FORMAT, table, userColumn, timeColumn, eventColumn, columns, List.of(), 0);
+        return new Dataset(FORMAT, table, userColumn, timeColumn, eventColumn, columns, List.of(), 0, "");
     }
 
     public Dataset with(List<String> otherColumns, List<String> otherDictionaries, int otherDays) {
         return new Dataset(
-                FORMAT, table, userColumn, timeColumn, eventColumn, otherColumns, otherDictionaries, otherDays);
+                FORMAT,
+                table,
+                userColumn,
+                timeColumn,
+                eventColumn,
+                otherColumns,
+                otherDictionaries,
+                otherDays,
+                audiences);
+    }
+
+    public Dataset withAudiences(String database) {
+        return new Dataset(
+                FORMAT, table, userColumn, timeColumn, eventColumn, columns, dictionaries, residentDays, database);
     }
 
     /** The user, time and event columns in that order, and then the others. */

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class ResultWriter {
     private ResultWriter() {}
 
-    public static byte[] write(View view, Stream<List<@Nullable Object>> rows, String engine, Arguments arguments) {
+    public static byte[] write(
+            View view, Stream<List<@Nullable Object>> rows, String engine, Arguments arguments, String audience) {
         ByteSink echo = new ByteSink();
         if (view != View.FUNNEL_USERS) {
             Map<String, Object> shown = new LinkedHashMap<>();
@@ -28,6 +29,7 @@ public final class ResultWriter {
             echo.writeString(engine);
             echo.writeString(Json.write(shown));
         }
+        echo.writeString(audience);
         List<Field> fields = view.fields();
         ByteSink out = new ByteSink();
         rows.forEach(row -> {
@@ -49,7 +51,9 @@ public final class ResultWriter {
         String own = view.fields().stream()
                 .map(field -> Sql.identifier(field.name()) + " " + typeName(field.type(), userType))
                 .collect(joining(", "));
-        return view == View.FUNNEL_USERS ? own : own + ", engine String, arguments String";
+        return view == View.FUNNEL_USERS
+                ? own + ", audience String"
+                : own + ", engine String, arguments String, audience String";
     }
 
     public static void writeText(String bytes, ByteSink out) {

@@ -3,7 +3,9 @@ package io.sluice.spark.job;
 import io.sluice.command.Commands;
 import picocli.CommandLine.Command;
 
-@Command(name = "sluice", subcommands = LoadJob.class)
+@Command(
+        name = "sluice",
+        subcommands = {LoadJob.class, AudienceJob.class})
 public final class SparkMain {
     private SparkMain() {}
 

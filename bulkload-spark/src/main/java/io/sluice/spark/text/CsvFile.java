@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
+import io.sluice.command.CsvDialect;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.HttpException;
 import io.sluice.core.load.ColumnInputs;
@@ -43,7 +44,7 @@ public final class CsvFile {
                 return;
             }
             CsvDialect dialect = CsvDialect.find(
-                    head.lines().limit(CsvDialect.MAX_TITLE_LINES + 1).toList(), inputs.matcher());
+                    head.lines().limit(CsvDialect.MAX_TITLE_LINES + 1).toList(), inputs.matcher()::find);
             for (int line = 0; line <= dialect.titleLines(); line++) {
                 text.readLine();
             }
@@ -57,10 +58,7 @@ public final class CsvFile {
 
     /** The start of the text, without a byte order mark, which is also skipped in the reader. */
     private static String peek(BufferedReader text) throws IOException {
-        text.mark(1);
-        if (text.read() != '\uFEFF') {
-            text.reset();
-        }
+        CsvDialect.skipByteOrderMark(text);
         text.mark(MAX_HEAD_CHARS + 1);
         StringBuilder head = new StringBuilder();
         for (int lines = 0, c;

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -116,7 +115,7 @@ final class ConditionParser {
         }
         List<Tokens> alternatives = tokens.split("OR");
         boolean any = alternatives.size() > 1;
-        List<Tokens> parts = any ? alternatives : conjuncts(tokens);
+        List<Tokens> parts = any ? alternatives : tokens.conjuncts();
         if (parts.stream().anyMatch(Tokens::isEmpty)) {
             return leaf(tokens, negated); // such as and(a, b)
         }
@@ -143,18 +142,6 @@ final class ConditionParser {
             }
         }
         return leaf(tokens, negated);
-    }
-
-    /** Splits at each AND that does not belong to a BETWEEN. */
-    private static List<Tokens> conjuncts(Tokens tokens) {
-        TreeSet<Integer> positions = new TreeSet<>(tokens.find("AND"));
-        for (int between : tokens.find("BETWEEN")) {
-            Integer own = positions.higher(between);
-            if (own != null) {
-                positions.remove(own);
-            }
-        }
-        return tokens.splitAt(List.copyOf(positions));
     }
 
     private Condition.Leaf leaf(Tokens tokens, boolean negated) {

@@ -22,6 +22,9 @@ final class Residents implements AutoCloseable {
     /** The driver cuts small allocations out of pages of this size, and rounds large ones up to it. */
     private static final long PAGE = 2 << 20;
 
+    /** So many bitmaps of a segment's live rows stay, since each audience has its own. */
+    private static final int VERSIONS = 8;
+
     private final long budget;
     /** The versions of a segment share a timeline and columns, and differ in which rows are alive. */
     private final Map<Timeline, Copy> copies = new WeakHashMap<>();
@@ -35,13 +38,11 @@ final class Residents implements AutoCloseable {
     private long evictions;
 
     private static final class Copy {
-        final Map<Integer, DeviceMemory> images = new HashMap<>();
-        long @Nullable [] alive;
+        /** By {@link #key}. */
+        final Map<Object, DeviceMemory> images = new HashMap<>();
 
-        @SuppressWarnings("ReferenceEquality") // a bitmap never changes
-        boolean isOf(Segment version) {
-            return alive == version.alive();
-        }
+        /** The least recently used first. */
+        final Deque<long[]> versions = new ArrayDeque<>();
     }
 
     Residents(long budget) {
@@ -68,9 +69,11 @@ final class Residents implements AutoCloseable {
         Set<Copy> pinned = new LinkedHashSet<>();
         for (Segment segment : segments) {
             Copy copy = copies.computeIfAbsent(segment.timeline(), _ -> new Copy());
-            if (!copy.isOf(segment)) {
-                Optional.ofNullable(copy.images.remove(Image.ALIVE)).ifPresent(this::free);
-                copy.alive = segment.alive();
+            copy.versions.remove(segment.alive());
+            copy.versions.add(segment.alive());
+            // Where memory is short, the others are the first to go.
+            while (copy.versions.size() > (used > budget / 2 ? 1 : VERSIONS)) {
+                Optional.ofNullable(copy.images.remove(copy.versions.remove())).ifPresent(this::free);
             }
             pinned.add(copy);
         }
@@ -82,9 +85,7 @@ final class Residents implements AutoCloseable {
     @Nullable
     DeviceMemory find(Image image) {
         Copy copy = copies.get(image.segment().timeline());
-        return copy == null || (image.column() == Image.ALIVE && !copy.isOf(image.segment()))
-                ? null
-                : copy.images.get(image.column());
+        return copy == null ? null : copy.images.get(key(image));
     }
 
     /** Whether these images of a pinned segment fit now. */
@@ -99,7 +100,7 @@ final class Residents implements AutoCloseable {
     /** The caller fills it. */
     DeviceMemory allocate(Image image) {
         DeviceMemory memory = new DeviceMemory().reserve(image.bytes());
-        requireNonNull(copies.get(image.segment().timeline())).images.put(image.column(), memory);
+        requireNonNull(copies.get(image.segment().timeline())).images.put(key(image), memory);
         used += cost(memory.bytes());
         return memory;
     }
@@ -114,6 +115,11 @@ final class Residents implements AutoCloseable {
     @Override
     public void close() {
         all.forEach(this::evict);
+    }
+
+    /** A bitmap never changes, so it stands for itself. */
+    private static Object key(Image image) {
+        return image.column() == Image.ALIVE ? image.segment().alive() : image.column();
     }
 
     private void evict(Copy copy) {

@@ -1,6 +1,7 @@
 package io.sluice.cli;
 
 import io.sluice.cli.local.Services;
+import io.sluice.cli.workload.AudienceRace;
 import io.sluice.cli.workload.LoadRace;
 import io.sluice.cli.workload.QueryBench;
 import io.sluice.cli.workload.RebalanceRace;
@@ -142,6 +143,33 @@ final class BenchCommand {
                         result.gapMillis(),
                         String.format(Locale.ROOT, "%.3f", result.cv())));
         report.note("\nAfter every run the table had the same rows, and by key each was on its shard.");
+    }
+
+    @Command(name = "audience", description = "Build tags and ask about audiences, and by SQL over the wide table.")
+    void audience(
+            @Mixin ReportOptions report,
+            @Option(
+                            names = "--users",
+                            paramLabel = "N",
+                            defaultValue = "100000000",
+                            description = "Default: 100 million.")
+                    long users,
+            @Option(names = "--seed", paramLabel = "N", defaultValue = "1", description = "For the rows. Default: 1.")
+                    long seed,
+            @Option(
+                            names = "--queries",
+                            paramLabel = "N",
+                            defaultValue = "15",
+                            description = "Medians of this many. Default: 15.")
+                    int queries)
+            throws IOException, InterruptedException {
+        Workload events = new Workload(new Setup().start(users, queries), "bench", Shape.EVENTS, users / 2 + 1, seed);
+        report.print(
+                new AudienceRace(events, users, queries, report::note).run(),
+                List.of("case", "in", "peer", "Sluice", "times less"),
+                result -> List.of(
+                        result.name(), result.unit(), result.peer(), result.sluice(), result.peer() / result.sluice()));
+        report.note("\nThe counts, breakdowns and bitmaps' sizes equalled the engine's.");
     }
 
     @Command(name = "query", description = "Ask for analyses through the views, and by the engine's own SQL.")

@@ -69,14 +69,22 @@ final class DatasetCommand {
         @Nullable
         Integer days;
 
+        @Option(
+                names = "--audiences",
+                paramLabel = "DB",
+                description = "The database whose audiences the views take. Empty for none.")
+        @Nullable
+        String audiences;
+
         @Option(names = "--dry-run", description = "Only estimate the memory.")
         boolean dryRun;
 
         void install(Datasets datasets, Dataset base, ReportOptions report) {
             Dataset dataset = base.with(
-                    names(columns, base.columns()),
-                    names(dictionaries, base.dictionaries()),
-                    requireNonNullElse(days, base.residentDays()));
+                            names(columns, base.columns()),
+                            names(dictionaries, base.dictionaries()),
+                            requireNonNullElse(days, base.residentDays()))
+                    .withAudiences(requireNonNullElse(audiences, base.audiences()));
             List<ShardStatus> estimate = datasets.estimate(dataset);
             if (dryRun) {
                 print(estimate, report);

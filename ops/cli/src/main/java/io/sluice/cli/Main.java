@@ -16,6 +16,7 @@ import picocli.CommandLine.Command;
             LoadsCommand.class,
             RebalanceCommand.class,
             DatasetCommand.class,
+            AudienceCommand.class,
             UdfCommand.class,
             ReceiveCommand.class,
             OffloadCommand.class,

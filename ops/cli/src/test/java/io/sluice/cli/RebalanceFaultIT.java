@@ -91,7 +91,7 @@ class RebalanceFaultIT {
     private Rig rig;
     private volatile Process rebalancer;
     private volatile CompletableFuture<Boolean> healing;
-private volatile boolean writing;
+    private volatile boolean writing;
 
     @BeforeEach
     void start() {
@@ -154,7 +154,7 @@ private volatile boolean writing;
         assertThat(trap.getAndSet(null))
                 .as(what + " never reached its step: " + exit.output())
                 .isNull();
-healing.join();
+        healing.join();
         if (exit.status() != 0) {
             Parallel.sleep(Duration.ofMillis(random.nextInt(1000)));
             Exit ended = run("rebalance", ending);
@@ -182,7 +182,7 @@ healing.join();
             int shard = random.nextInt(3);
             ClickHouse node = rig.cluster.nodes().get(shard);
             int action = random.nextInt(6);
-if (action < 3) {
+            if (action < 3) {
                 insert(table, shard, random.nextInt(4), false);
             } else if (action == 3) {
                 try {
@@ -192,10 +192,10 @@ if (action < 3) {
                 }
             } else {
                 // A row of one of the first batches, which are in the parts that move.
-int value = random.nextInt(BATCH_ROWS);
-int batch = Collections.min(expected.keySet()) + random.nextInt(table.equals("loose") ? 12 : 4);
-String condition = "WHERE n = " + value + " AND batch = " + batch;
-deletes++;
+                int value = random.nextInt(BATCH_ROWS);
+                int batch = Collections.min(expected.keySet()) + random.nextInt(table.equals("loose") ? 12 : 4);
+                String condition = "WHERE n = " + value + " AND batch = " + batch;
+                deletes++;
                 String sql = action == 4
                         ? "ALTER TABLE f." + table + "_local DELETE " + condition
                         : "DELETE FROM f." + table + "_local " + condition;
@@ -281,12 +281,12 @@ deletes++;
 
     private void kill(Victim victim, SandboxNode node) {
         Sandbox sandbox = rig.cluster.sandbox();
-healing = Parallel.start(() -> {
-    Parallel.sleep(Duration.ofSeconds(2));
-    rig.heal();
-    return true;
-});
-switch (victim) {
+        healing = Parallel.start(() -> {
+            Parallel.sleep(Duration.ofSeconds(2));
+            rig.heal();
+            return true;
+        });
+        switch (victim) {
             case REBALANCER -> rebalancer.toHandle().destroyForcibly();
             case RECEIVER -> sandbox.daemon(node, Services.RECEIVE).kill();
             case NODE -> sandbox.daemon(node, Sandbox.ENGINE).kill();

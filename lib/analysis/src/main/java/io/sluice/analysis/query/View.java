@@ -30,6 +30,10 @@ public enum View {
 
     private static final List<Argument> COMMON = List.of(
             optional("filter", "", "A condition that drops rows, like WHERE."),
+            optional(
+                    "audience",
+                    "",
+                    "Only this saved audience's users. Several, with commas between, are answered side by side."),
             optional("since", "", "The first time that counts."),
             optional("until", "", "The first time that no longer counts."),
             optional("time_zone", "", "For dates. By default the time column's, or else the session's."));

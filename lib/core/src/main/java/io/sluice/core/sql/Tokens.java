@@ -4,7 +4,9 @@ import io.sluice.core.SluiceException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** A run of SQL tokens, with ways to take it apart at its top level of brackets. */
 public record Tokens(List<Token> list) {
@@ -62,6 +64,15 @@ public record Tokens(List<Token> list) {
 
     public List<Tokens> split(String separator) {
         return isEmpty() ? List.of() : splitAt(find(separator));
+    }
+
+    /** Splits at each AND that does not belong to a BETWEEN. */
+    public List<Tokens> conjuncts() {
+        TreeSet<Integer> positions = new TreeSet<>(find("AND"));
+        for (int between : find("BETWEEN")) {
+            Optional.ofNullable(positions.higher(between)).ifPresent(positions::remove);
+        }
+        return splitAt(List.copyOf(positions));
     }
 
     /** The runs between the given positions, which are left out. */

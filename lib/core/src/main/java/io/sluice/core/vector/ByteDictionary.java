@@ -28,6 +28,15 @@ public final class ByteDictionary {
 
     /** The string's code, which is the former {@link #size} if it is new. */
     public int code(byte[] source, int from, int length) {
+        return probe(source, from, length, true);
+    }
+
+    /** The string's code, or -1. */
+    public int find(byte[] source, int from, int length) {
+        return probe(source, from, length, false);
+    }
+
+    private int probe(byte[] source, int from, int length, boolean adds) {
         long head = Bytes.getUnsigned(source, from, Math.min(length, 8));
         long next = (long) Math.min(length, 255) << 56;
         if (length > 8) {
@@ -37,7 +46,7 @@ public final class ByteDictionary {
         for (int slot = hash(head, next, source, from, length) & mask; ; slot = (slot + 1) & mask) {
             int code = slots[slot] - 1;
             if (code < 0) {
-                return insert(slot, head, next, source, from, length);
+                return adds ? insert(slot, head, next, source, from, length) : -1;
             }
             if (prefixes[2 * code] == head
                     && prefixes[2 * code + 1] == next

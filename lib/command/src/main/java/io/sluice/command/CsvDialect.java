@@ -1,11 +1,13 @@
-package io.sluice.spark.text;
+package io.sluice.command;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import io.sluice.core.SluiceException;
-import io.sluice.core.load.ColumnMatcher;
+import java.io.BufferedReader;
+import java.io.IOException;
 import java.util.List;
+import java.util.function.ToIntFunction;
 
 /**
  * How a CSV file is laid out, found from the table's column names: the header is the line and the separator that
@@ -13,19 +15,19 @@ import java.util.List;
  *
  * @param titleLines the lines above the header
  */
-record CsvDialect(char separator, int titleLines, List<String> header) {
-    static final int MAX_TITLE_LINES = 50;
+public record CsvDialect(char separator, int titleLines, List<String> header) {
+    public static final int MAX_TITLE_LINES = 50;
 
     private static final char[] SEPARATORS = {',', ';', '\t', '|'};
 
-    static CsvDialect find(List<String> firstLines, ColumnMatcher columns) {
+    public static CsvDialect find(List<String> firstLines, ToIntFunction<String> columns) {
         CsvDialect best = null;
         long bestKnown = 0;
         for (int line = 0; line < firstLines.size(); line++) {
             for (char separator : SEPARATORS) {
                 List<String> cells = cells(firstLines.get(line), separator);
                 long known = cells.stream()
-                        .mapToInt(columns::find)
+                        .mapToInt(columns)
                         .filter(column -> column >= 0)
                         .distinct()
                         .count();
@@ -48,12 +50,19 @@ record CsvDialect(char separator, int titleLines, List<String> header) {
         return best;
     }
 
+    public static void skipByteOrderMark(BufferedReader text) throws IOException {
+        text.mark(1);
+        if (text.read() != '\uFEFF') {
+            text.reset();
+        }
+    }
+
     /** Whether a space belongs to the separator, as in {@code a, b}. */
-    boolean isSpaced() {
+    public boolean isSpaced() {
         return header.stream().skip(1).allMatch(name -> name.startsWith(" "));
     }
 
-    CsvReader.CsvReaderBuilder reader() {
+    public CsvReader.CsvReaderBuilder reader() {
         return reader(separator);
     }
 

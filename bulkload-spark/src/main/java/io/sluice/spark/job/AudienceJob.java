@@ -1,0 +1,81 @@
+package io.sluice.spark.job;
+
+import io.sluice.audience.Audiences;
+import io.sluice.audience.Loading;
+import io.sluice.audience.Space;
+import io.sluice.command.FileFormat;
+import io.sluice.command.TagOptions;
+import io.sluice.command.Timing;
+import io.sluice.core.Json;
+import io.sluice.core.SluiceException;
+import io.sluice.core.client.ClickHouse;
+import io.sluice.spark.run.SparkInput;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "audience")
+final class AudienceJob {
+    @Command(name = "tags")
+    void tags(@Mixin TagOptions options) {
+        options.checkInput();
+        ClickHouse entry = options.connection.connect(Optional::empty);
+        Space space = Space.open(entry, options.database); // before Spark starts, so that a mistake shows at once
+        Audiences audiences =
+                new Audiences(space, new Loading(entry, options.access.access(entry), options.access.workDatabase));
+        SparkConf conf = new SparkConf()
+                .setIfMissing("spark.app.name", "sluice audience tags")
+                .setIfMissing("spark.sql.caseSensitive", "true");
+        try (SparkSession spark = SparkSession.builder().config(conf).getOrCreate()) {
+            Supplier<Timing> clock = Timing.start();
+            ProfileTable table = ProfileTable.of(read(spark, options), options, space.idColumn());
+            Audiences.Built built = audiences.buildTags(table.buckets(), table.declared(), table.others());
+            TagOptions.Summary summary =
+                    new TagOptions.Summary(built.tags(), built.users(), built.newUsers(), clock.get());
+            System.out.println(
+                    options.json
+                            ? Json.write(summary)
+                            : String.format(
+                                    Locale.ROOT,
+                                    "Built %s for %,d users, %,d of them new, in %.1f s",
+                                    String.join(", ", built.tags()),
+                                    built.users(),
+                                    built.newUsers(),
+                                    summary.time().wallSeconds()));
+        }
+    }
+
+    private static Dataset<Row> read(SparkSession spark, TagOptions options) {
+        try {
+            if (options.sourceTable != null) {
+                return spark.table(options.sourceTable);
+            }
+            List<InputFile> files =
+                    InputFile.list(options.files, null, spark.sparkContext().hadoopConfiguration());
+            InputFile first = files.get(0);
+            if (files.stream()
+                    .anyMatch(file -> file.format() != first.format()
+                            || file.format() == FileFormat.CSV
+                            || file.format() == FileFormat.JSON)) {
+                throw new SluiceException(
+                        "tags need typed columns: give files that are all Parquet or all ORC, or --from-table");
+            }
+            DataFrameReader reader = spark.read()
+                    .option("__globPaths__", false)
+                    .option("mergeSchema", true)
+                    .format(first.format().name().toLowerCase(Locale.ROOT));
+            return (first.partitionRoot() == null ? reader : reader.option("basePath", first.partitionRoot()))
+                    .load(files.stream().map(file -> file.path().toString()).toArray(String[]::new));
+        } catch (Exception e) { // Spark throws checked exceptions that it does not declare
+            throw SparkInput.explain(e);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package io.sluice.audience;
+
+import io.sluice.core.client.ClickHouse;
+import io.sluice.core.commit.Access;
+import io.sluice.core.commit.Loads;
+import io.sluice.core.load.LoadRun;
+import io.sluice.core.load.Task;
+import io.sluice.core.plan.ColumnNames;
+import io.sluice.core.plan.LoadPlan;
+import io.sluice.core.plan.LoadSettings;
+import io.sluice.core.protocol.Mode;
+import io.sluice.core.sql.TableName;
+import java.util.List;
+import java.util.Optional;
+
+/** Loads what follows from buckets through the bulk loader. */
+public record Loading(ClickHouse entry, Access access, String workDatabase) {
+    /** @param id empty for none */
+    LoadRun.Report load(TableName table, String id, Buckets rows, Buckets.Work work) {
+        LoadSettings settings = new LoadSettings(
+                entry, table, id, Mode.APPEND, Optional.empty(), access, workDatabase, ColumnNames.AS_THEY_ARE, 0);
+        return new LoadRun(settings).run(new LoadRun.Input() {
+            @Override
+            public Optional<String> digest() {
+                return Optional.of("buckets"); // another writer's load with this id counts as a repeat
+            }
+
+            @Override
+            public void check(LoadPlan plan) {}
+
+            @Override
+            public List<Task.Result> run(Task task) {
+                return rows.run(task, work);
+            }
+        });
+    }
+
+    /** How many have begun under an id. */
+    long runs(TableName table, String id) {
+        return Loads.of(entry, table, access, workDatabase).list().stream()
+                .filter(run -> run.id().equals(id))
+                .count();
+    }
+}
