@@ -9,15 +9,15 @@ import io.sluice.command.Timing;
 import io.sluice.core.Json;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
+import io.sluice.spark.run.FrameScan;
 import io.sluice.spark.run.SparkInput;
+import io.sluice.spark.run.SparkTasks;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
-import org.apache.spark.sql.DataFrameReader;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -31,13 +31,16 @@ final class AudienceJob {
         Space space = Space.open(entry, options.database); // before Spark starts, so that a mistake shows at once
         Audiences audiences =
                 new Audiences(space, new Loading(entry, options.access.access(entry), options.access.workDatabase));
-        SparkConf conf = new SparkConf()
-                .setIfMissing("spark.app.name", "sluice audience tags")
-                .setIfMissing("spark.sql.caseSensitive", "true");
+        SparkConf conf = new SparkConf().setIfMissing("spark.app.name", "sluice audience tags");
+        if (options.sourceTable == null) {
+            conf.setIfMissing("spark.sql.files.maxPartitionBytes", "128m");
+            LoadJob.SETTINGS.forEach(conf::setIfMissing);
+        }
+        conf.setIfMissing("spark.shuffle.compress", "false"); // chunks are dense already
         try (SparkSession spark = SparkSession.builder().config(conf).getOrCreate()) {
             Supplier<Timing> clock = Timing.start();
-            ProfileTable table = ProfileTable.of(read(spark, options), options, space.idColumn());
-            Audiences.Built built = audiences.buildTags(table.buckets(), table.declared(), table.others());
+            ProfileTable table = new ProfileTable(read(spark, options), options, space.idColumn());
+            Audiences.Built built = audiences.buildTags(table, table.declared(), table.others());
             TagOptions.Summary summary =
                     new TagOptions.Summary(built.tags(), built.users(), built.newUsers(), clock.get());
             System.out.println(
@@ -53,27 +56,23 @@ final class AudienceJob {
         }
     }
 
-    private static Dataset<Row> read(SparkSession spark, TagOptions options) {
+    private static List<FrameScan> read(SparkSession spark, TagOptions options) {
         try {
             if (options.sourceTable != null) {
-                return spark.table(options.sourceTable);
+                return List.of(FrameScan.of(
+                        ColumnarScans.select(spark.table(options.sourceTable), options::reads),
+                        Map.of(),
+                        SparkTasks.BESIDE_QUERY,
+                        SparkInput::explain));
             }
             List<InputFile> files =
                     InputFile.list(options.files, null, spark.sparkContext().hadoopConfiguration());
-            InputFile first = files.get(0);
-            if (files.stream()
-                    .anyMatch(file -> file.format() != first.format()
-                            || file.format() == FileFormat.CSV
-                            || file.format() == FileFormat.JSON)) {
-                throw new SluiceException(
-                        "tags need typed columns: give files that are all Parquet or all ORC, or --from-table");
+            if (files.isEmpty()
+                    || files.stream()
+                            .anyMatch(file -> file.format() == FileFormat.CSV || file.format() == FileFormat.JSON)) {
+                throw new SluiceException("tags need typed columns: give Parquet or ORC files, or --from-table");
             }
-            DataFrameReader reader = spark.read()
-                    .option("__globPaths__", false)
-                    .option("mergeSchema", true)
-                    .format(first.format().name().toLowerCase(Locale.ROOT));
-            return (first.partitionRoot() == null ? reader : reader.option("basePath", first.partitionRoot()))
-                    .load(files.stream().map(file -> file.path().toString()).toArray(String[]::new));
+            return ColumnarScans.frames(spark, files, options::reads);
         } catch (Exception e) { // Spark throws checked exceptions that it does not declare
             throw SparkInput.explain(e);
         }

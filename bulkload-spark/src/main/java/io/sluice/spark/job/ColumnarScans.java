@@ -14,8 +14,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.InputFileBlockHolder;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -33,6 +36,24 @@ final class ColumnarScans {
     private ColumnarScans() {}
 
     static List<Scan> of(SparkSession spark, List<InputFile> all) {
+        return List.copyOf(named(spark, all, name -> true));
+    }
+
+    /** @param wanted picks the columns to read */
+    static List<FrameScan> frames(SparkSession spark, List<InputFile> all, Predicate<String> wanted) {
+        return named(spark, all, wanted).stream().map(Named::scan).toList();
+    }
+
+    static Dataset<Row> select(Dataset<Row> data, Predicate<String> wanted) {
+        return Stream.of(data.columns()).allMatch(wanted)
+                ? data
+                : data.select(Stream.of(data.columns())
+                        .filter(wanted)
+                        .map(name -> data.col("`" + name.replace("`", "``") + "`"))
+                        .toArray(Column[]::new));
+    }
+
+    private static List<Named> named(SparkSession spark, List<InputFile> all, Predicate<String> wanted) {
         List<InputFile> files = all.stream()
                 .filter(file -> file.format() == FileFormat.PARQUET || file.format() == FileFormat.ORC)
                 .toList();
@@ -50,11 +71,12 @@ final class ColumnarScans {
         }
         Optional<String> orcZone = OrcZone.of(files, spark.sparkContext().hadoopConfiguration());
         return groups.entrySet().stream()
-                .map(group -> scan(spark, group.getKey(), group.getValue(), orcZone))
+                .map(group -> scan(spark, group.getKey(), group.getValue(), orcZone, wanted))
                 .toList();
     }
 
-    private static Scan scan(SparkSession spark, Group scan, List<InputFile> files, Optional<String> orcZone) {
+    private static Named scan(
+            SparkSession spark, Group scan, List<InputFile> files, Optional<String> orcZone, Predicate<String> wanted) {
         DataFrameReader reader = spark.read().option("__globPaths__", false);
         if (scan.partitionRoot() != null) {
             reader = reader.option("basePath", scan.partitionRoot());
@@ -71,7 +93,7 @@ final class ColumnarScans {
                 throw new SluiceException("Spark skips files whose names start with _ or .");
             }
             FrameScan frame = FrameScan.of(
-                    data,
+                    select(data, wanted),
                     readings,
                     SparkTasks.ALONE,
                     cause -> InputFile.failure(
@@ -86,7 +108,7 @@ final class ColumnarScans {
     }
 
     /** Names a file when the columns do not suit. */
-    private record Named(URI file, Scan scan) implements Scan {
+    private record Named(URI file, FrameScan scan) implements Scan {
         @Override
         public void check(LoadPlan plan) {
             try {

@@ -25,7 +25,7 @@ import picocli.CommandLine.Mixin;
 @Command(name = "load")
 final class LoadJob implements Callable<Integer> {
     /** Unless the user has set them. */
-    private static final Map<String, String> SETTINGS = Map.of(
+    static final Map<String, String> SETTINGS = Map.of(
             // Long tasks fill their buffers, and so write large parts.
             "spark.sql.files.maxPartitionBytes",
             "1g",

@@ -1,6 +1,5 @@
 package io.sluice.spark.job;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.audience.Bucket;
@@ -10,10 +9,12 @@ import io.sluice.audience.Profiles;
 import io.sluice.audience.Space;
 import io.sluice.command.TagOptions;
 import io.sluice.core.SluiceException;
-import io.sluice.core.bytes.ByteSink;
+import io.sluice.core.load.ColumnInputs;
 import io.sluice.core.load.Task;
-import io.sluice.core.value.ValueException;
-import io.sluice.spark.row.FieldCopier;
+import io.sluice.core.type.Column;
+import io.sluice.spark.row.Reading;
+import io.sluice.spark.row.RowCopier;
+import io.sluice.spark.run.FrameScan;
 import io.sluice.spark.run.SparkInput;
 import io.sluice.spark.run.SparkTasks;
 import java.io.Serializable;
@@ -26,81 +27,83 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.api.java.JavaPairRDD;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
-import org.apache.spark.unsafe.Platform;
-import org.apache.spark.unsafe.types.UTF8String;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
-/**
- * A wide or long table of profiles, shuffled once into buckets. What crosses the shuffle is chunks of coded rows.
- *
- * @param declared empty for a long table
- */
-record ProfileTable(Buckets buckets, Map<String, Catalog.Detail> declared, Catalog.Detail others) {
-    /** Of the input, for one task that holds its buckets in memory. */
-    private static final long TASK_BYTES = 16 << 20;
+/** A wide or long table of profiles, shuffled once into buckets. What crosses the shuffle is chunks of coded rows. */
+final class ProfileTable implements Buckets {
+    private static final int BLOCK_ROWS = 8192;
 
-    static ProfileTable of(Dataset<Row> data, TagOptions options, io.sluice.core.type.Column idColumn) {
-        StructField id = field(data, options.idColumn);
-        List<StructField> fields = new ArrayList<>();
-        if (options.tagColumn != null) {
-            fields.addAll(List.of(field(data, options.tagColumn), field(data, options.valueColumn)));
-        } else {
-            Stream<StructField> all = Stream.of(data.schema().fields()).filter(other -> !other.equals(id));
-            fields.addAll((options.tags.isEmpty() ? all : options.tags.stream().map(tag -> field(data, tag.strip())))
-                    .toList());
+    /** For each task that reads the input, so that one that holds buckets has about as many rows. */
+    private static final int TASKS_PER_SPLIT = 8;
+
+    private final Map<String, Catalog.Detail> details = new LinkedHashMap<>();
+    private final boolean isLong;
+    private final JavaPairRDD<Integer, byte[]> chunks;
+
+    ProfileTable(List<FrameScan> frames, TagOptions options, Column id) {
+        FrameScan first = frames.get(0);
+        String idName = field(first, options.idColumn).name();
+        isLong = options.tagColumn != null;
+        List<String> names = options.tagColumn != null
+                ? List.of(options.tagColumn, options.valueColumn)
+                : options.tags.isEmpty()
+                        ? frames.stream()
+                                .flatMap(frame -> Stream.of(frame.schema().fieldNames()))
+                                .filter(name -> !name.equals(idName))
+                                .distinct()
+                                .toList()
+                        : options.tags;
+        if (names.isEmpty()) {
+            throw new SluiceException("the table has no column besides " + idName);
         }
-        if (fields.isEmpty()) {
-            throw new SluiceException("the table has no column besides " + id.name());
+        List<Column> columns = new ArrayList<>(List.of(new Column(idName, id.type())));
+        for (String name : names) {
+            frames.forEach(frame -> field(frame, name.strip()));
+            StructField field = field(first, name.strip());
+            String type = isLong && columns.size() == 1
+                    ? "String"
+                    : typeOf(field, first.readings().get(field.name()));
+            boolean several = field.dataType() instanceof ArrayType;
+            columns.add(Profiles.column(field.name(), type, several));
+            details.put(field.name(), new Catalog.Detail(type.replace("Float32", "Float64"), several || isLong, ""));
         }
-        Map<String, Catalog.Detail> details = new LinkedHashMap<>();
-        fields.forEach(field -> details.put(field.name(), detail(field)));
-        Dataset<Row> texts = data.select(Stream.concat(
-                        Stream.of(column(data, id)),
-                        fields.stream()
-                                .map(field -> column(data, field)
-                                        .cast(field.dataType() instanceof ArrayType ? "array<string>" : "string")))
-                .toArray(org.apache.spark.sql.Column[]::new));
-        Coder coder = new Coder(idColumn, id, List.copyOf(fields), options.tagColumn != null);
-        var unused = coder.idCopier(new Profiles(idColumn));
-        double bySize =
-                data.queryExecution().optimizedPlan().stats().sizeInBytes().doubleValue() / TASK_BYTES;
-        int tasks = (int) Math.min(
-                Space.BUCKETS,
-                Math.max(bySize, data.sparkSession().sparkContext().defaultParallelism()));
-        JavaPairRDD<Integer, byte[]> chunks = texts.queryExecution()
-                .toRdd()
-                .toJavaRDD()
-                .mapPartitionsToPair(coder::chunks)
-                .partitionBy(new HashPartitioner(tasks));
-        Catalog.Detail last = detail(fields.get(fields.size() - 1));
-        return new ProfileTable(
-                (task, work) -> run(chunks, tasks, task, work),
-                coder.isLong ? Map.of() : details,
-                new Catalog.Detail(last.type(), true, ""));
+        JavaPairRDD<Integer, byte[]> all = frames.stream()
+                .map(frame -> frame.items().mapPartitionsToPair(Coder.of(columns, frame, isLong)::chunks))
+                .reduce(JavaPairRDD::union)
+                .orElseThrow();
+        int splits = all.getNumPartitions();
+        chunks = all.partitionBy(new HashPartitioner(
+                Math.max(1, Math.min(Space.BUCKETS, splits <= 2 ? splits : TASKS_PER_SPLIT * splits))));
     }
 
-    private static List<Task.Result> run(JavaPairRDD<Integer, byte[]> chunks, int tasks, Task task, Buckets.Work work) {
+    /** Empty for a long table. */
+    Map<String, Catalog.Detail> declared() {
+        return isLong ? Map.of() : details;
+    }
+
+    /** For the tags of a long table. */
+    Catalog.Detail others() {
+        return List.copyOf(details.values()).get(details.size() - 1);
+    }
+
+    @Override
+    public List<Results> run(Job job) {
+        int tasks = chunks.getNumPartitions();
         try {
             return List.copyOf(chunks.mapPartitionsWithIndex(
-                            (index, own) -> SparkTasks.run(task, SparkTasks.BESIDE_QUERY, loader -> {
-                                Map<Integer, Bucket> buckets = new TreeMap<>();
-                                for (int number = index; number < Space.BUCKETS; number += tasks) {
-                                    buckets.put(number, new Bucket(number));
-                                }
-                                own.forEachRemaining(chunk ->
-                                        requireNonNull(buckets.get(chunk._1())).add(chunk._2()));
-                                work.feed(List.copyOf(buckets.values()), loader);
-                            }),
+                            (index, own) ->
+                                    List.of(feed(job, index, tasks, own)).iterator(),
                             false)
                     .collect());
         } catch (Exception e) { // Spark throws checked exceptions that it does not declare
@@ -108,62 +111,80 @@ record ProfileTable(Buckets buckets, Map<String, Catalog.Detail> declared, Catal
         }
     }
 
-    private static org.apache.spark.sql.Column column(Dataset<Row> data, StructField field) {
-        return data.col("`" + field.name().replace("`", "``") + "`");
+    private static Results feed(Job job, int index, int tasks, Iterator<Tuple2<Integer, byte[]>> chunks) {
+        Map<Integer, List<byte[]>> received = new TreeMap<>();
+        for (int number = index; number < Space.BUCKETS; number += tasks) {
+            received.put(number, new ArrayList<>());
+        }
+        chunks.forEachRemaining(
+                chunk -> requireNonNull(received.get(chunk._1())).add(chunk._2()));
+        List<Bucket> buckets = received.entrySet().stream()
+                .map(own -> new Bucket(own.getKey(), own.getValue()))
+                .toList();
+        received.clear();
+        List<Task.Result> bitmaps = new ArrayList<>();
+        double share = SparkTasks.BESIDE_QUERY / 2;
+        Task.Result ids = SparkTasks.run(
+                        job.ids(),
+                        share,
+                        idLoader -> SparkTasks.run(job.bitmaps(), share, loader -> job.feed(buckets, idLoader, loader))
+                                .forEachRemaining(bitmaps::add))
+                .next();
+        return new Results(ids, bitmaps.get(0));
     }
 
     /** In its own letter case if there is one, and else in any. */
-    private static StructField field(Dataset<Row> data, String name) {
-        return Stream.of(data.schema().fields())
+    private static StructField field(FrameScan frame, String name) {
+        return Stream.of(frame.schema().fields())
                 .filter(field -> field.name().equalsIgnoreCase(name))
                 .min(Comparator.comparing(field -> !field.name().equals(name)))
-                .orElseThrow(() -> new SluiceException(
-                        "there is no column " + name + "; there are " + String.join(", ", data.columns())));
+                .orElseThrow(() -> new SluiceException("the input, or some of its files, has no column " + name));
     }
 
-    private static Catalog.Detail detail(StructField field) {
-        org.apache.spark.sql.types.DataType type =
-                field.dataType() instanceof ArrayType array ? array.elementType() : field.dataType();
-        String held = switch (type.typeName().replaceFirst("[( ].*", "")) {
+    private static String typeOf(StructField field, @Nullable Reading special) {
+        DataType type = field.dataType() instanceof ArrayType array ? array.elementType() : field.dataType();
+        return switch (special != null ? special.name() : type.typeName().replaceFirst("[( ].*", "")) {
             case "string", "char", "varchar", "binary" -> "String";
             case "byte", "short", "integer", "long" -> "Int64";
-            case "float", "double" -> "Float64";
-            case "decimal" -> "Decimal(38, " + ((org.apache.spark.sql.types.DecimalType) type).scale() + ")";
+            case "UNSIGNED_LONG" -> "UInt64";
+            case "float" -> "Float32";
+            case "double" -> "Float64";
+            case "decimal" -> "Decimal(38, " + ((DecimalType) type).scale() + ")";
             case "boolean" -> "Bool";
             case "date" -> "Date32";
             default ->
-                throw new SluiceException("the column " + field.name() + " is a "
-                        + field.dataType().simpleString()
-                        + ", which cannot be a tag; leave it out with --tags, or cast it to a date, a number or text");
+                throw new SluiceException("the column " + field.name()
+                        + " is no text, number or date, nor an array of those; leave it out with --tags, or cast it");
         };
-        return new Catalog.Detail(held, field.dataType() instanceof ArrayType, "");
     }
 
-    /** Reads rows of the id and then the fields, as text. */
-    private record Coder(io.sluice.core.type.Column idColumn, StructField id, List<StructField> fields, boolean isLong)
+    private record Coder(List<Column> columns, StructType schema, Map<String, Reading> readings, boolean isLong)
             implements Serializable {
-        FieldCopier idCopier(Profiles profiles) {
-            return FieldCopier.of(id.dataType(), profiles.idWriter())
-                    .orElseThrow(() -> new SluiceException(
-                            "the column " + id.name() + " is a " + id.dataType().simpleString() + ", and the ids are "
-                                    + idColumn.type().name()));
+        /** Fails if the frame's types do not suit. */
+        static Coder of(List<Column> columns, FrameScan frame, boolean isLong) {
+            var unused = new RowCopier(new ColumnInputs(columns), frame.schema(), frame.readings());
+            return new Coder(columns, frame.schema(), frame.readings(), isLong);
         }
 
-        Iterator<Tuple2<Integer, byte[]>> chunks(Iterator<InternalRow> rows) {
-            Profiles profiles = new Profiles(idColumn);
-            FieldCopier ids = idCopier(profiles);
-            int[] tags = fields.stream()
-                    .map(field -> field.name().getBytes(UTF_8))
-                    .mapToInt(name -> isLong ? 0 : profiles.tag(name, 0, name.length))
-                    .toArray();
-            Texts texts = new Texts(profiles);
+        Iterator<Tuple2<Integer, byte[]>> chunks(Iterator<?> items) {
+            ColumnInputs inputs = new ColumnInputs(columns);
+            RowCopier copier = new RowCopier(inputs, schema, readings);
+            Profiles profiles = new Profiles(isLong);
             Deque<Tuple2<Integer, byte[]>> ready = new ArrayDeque<>();
             return new Iterator<>() {
                 @Override
                 public boolean hasNext() {
-                    if (ready.isEmpty() && rows.hasNext()) {
-                        for (boolean full = false; !full && rows.hasNext(); full = profiles.endRow()) {
-                            add(rows.next(), ids, tags, texts);
+                    if (ready.isEmpty() && items.hasNext()) {
+                        for (boolean full = false;
+                                !full && items.hasNext();
+                                inputs.block().clear()) {
+                            for (int rows = 0; rows < BLOCK_ROWS && items.hasNext(); ) {
+                                Object item = items.next();
+                                rows += item instanceof ColumnarBatch batch
+                                        ? copier.add(batch)
+                                        : copier.add((InternalRow) item);
+                            }
+                            full = profiles.add(inputs.block());
                         }
                         profiles.drain().forEach(chunk -> ready.add(new Tuple2<>(ready.size(), chunk)));
                     }
@@ -176,57 +197,6 @@ record ProfileTable(Buckets buckets, Map<String, Catalog.Detail> declared, Catal
                     return ready.remove();
                 }
             };
-        }
-
-        private void add(InternalRow row, FieldCopier ids, int[] tags, Texts texts) {
-            if (row.isNullAt(0)
-                    || (isLong && (row.isNullAt(1) || row.getUTF8String(1).numBytes() == 0))) {
-                throw new SluiceException("a row has no " + (row.isNullAt(0) ? id : fields.get(0)).name());
-            }
-            try {
-                ids.copy(row, 0);
-            } catch (ValueException e) {
-                throw new SluiceException("column " + id.name() + ": " + e.getMessage(), e);
-            }
-            texts.profiles.beginRow();
-            for (int i = isLong ? 1 : 0; i < tags.length; i++) {
-                int tag = isLong ? texts.tag(row.getUTF8String(1)) : tags[i];
-                if (row.isNullAt(i + 1)) {
-                    continue;
-                }
-                if (fields.get(i).dataType() instanceof ArrayType) {
-                    ArrayData array = row.getArray(i + 1);
-                    IntStream.range(0, array.numElements())
-                            .filter(at -> !array.isNullAt(at))
-                            .forEach(at -> texts.add(tag, array.getUTF8String(at)));
-                } else {
-                    texts.add(tag, row.getUTF8String(i + 1));
-                }
-            }
-        }
-    }
-
-    /** Passes Spark's strings on through one buffer. */
-    private static final class Texts {
-        final Profiles profiles;
-        private final ByteSink buffer = new ByteSink();
-
-        Texts(Profiles profiles) {
-            this.profiles = profiles;
-        }
-
-        int tag(UTF8String name) {
-            return profiles.tag(bytes(name), 0, name.numBytes());
-        }
-
-        void add(int tag, UTF8String value) {
-            profiles.addValue(tag, bytes(value), 0, value.numBytes());
-        }
-
-        private byte[] bytes(UTF8String text) {
-            byte[] bytes = buffer.reserve(text.numBytes());
-            text.writeToMemory(bytes, Platform.BYTE_ARRAY_OFFSET);
-            return bytes;
         }
     }
 }

@@ -25,7 +25,7 @@ import org.apache.spark.unsafe.types.UTF8String;
  * Copies the values of one Spark type to one writer. It is a single class round a switch, so that each case has a
  * call site of its own for the JIT to inline.
  */
-public final class FieldCopier {
+final class FieldCopier {
     static final long MICROS = 1_000_000;
     private static final long NANOS = 1_000_000_000;
 
@@ -44,7 +44,7 @@ public final class FieldCopier {
     }
 
     /** A copier, unless the writer cannot take the type. */
-    public static Optional<FieldCopier> of(DataType type, ValueWriter writer) {
+    static Optional<FieldCopier> of(DataType type, ValueWriter writer) {
         return Reading.of(type).flatMap(reading -> of(reading, type, writer));
     }
 
@@ -84,7 +84,7 @@ public final class FieldCopier {
         }
     }
 
-    public void copy(SpecializedGetters source, int at) {
+    void copy(SpecializedGetters source, int at) {
         if (source.isNullAt(at)) {
             writer.addNull();
             return;

@@ -2,6 +2,7 @@ package io.sluice.audience;
 
 import io.sluice.core.SluiceException;
 import io.sluice.core.sql.Sql;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +21,7 @@ public record Audiences(Space space, Loading loading) {
     public Built buildTags(Buckets rows, Map<String, Catalog.Detail> declared, Catalog.Detail others) {
         catalog().checkFree(Catalog.Kind.TAG, declared.keySet());
         long before = Dictionary.read(space).users();
-        Dictionary dictionary = Dictionary.extend(space, rows, loading);
-        long version = load(rows, dictionary, !declared.isEmpty());
+        long version = load(rows, !declared.isEmpty());
         List<String> tags = declared.isEmpty()
                 ? space.entry()
                         .values(
@@ -39,14 +39,13 @@ public record Audiences(Space space, Loading loading) {
                                         Catalog.Kind.TAG, tag, version, declared.getOrDefault(tag, others), ""))
                                 .toList(),
                         loading.access());
-        return new Built(tags, users, dictionary.users() - before);
+        return new Built(tags, users, Dictionary.read(space).users() - before);
     }
 
     /** Users that the dictionary lacks are added to it. Returns the audience's size. */
     public long save(String name, Members members, String source) {
         catalog().checkFree(Catalog.Kind.AUDIENCE, List.of(name));
-        return publish(Map.of(name, load(members, Dictionary.extend(space, members, loading), false)), source)
-                .get(0);
+        return publish(Map.of(name, load(members, false)), source).get(0);
     }
 
     /** Returns the audience's size. */
@@ -90,9 +89,18 @@ public record Audiences(Space space, Loading loading) {
         return publish(versions, "a split of " + expression + " into " + weights + " by the salt " + salt);
     }
 
-    private long load(Buckets rows, Dictionary dictionary, boolean unique) {
+    /** The ids' load lies within that of the bitmaps, which commits only the uploads of the pass whose ids have committed. */
+    private long load(Buckets rows, boolean unique) {
         long version = Catalog.newVersion();
-        var unused = loading.load(space.bitmaps(), "", rows, new BitmapRows(dictionary, version, unique));
+        var unused = loading.load(space.bitmaps(), "", bitmaps -> {
+            List<Buckets.Results> last = new ArrayList<>();
+            Dictionary.extend(space, loading, (known, ids) -> {
+                last.clear();
+                last.addAll(rows.run(new Buckets.Job(ids, bitmaps, known, version, unique)));
+                return last.stream().map(Buckets.Results::ids).toList();
+            });
+            return last.stream().map(Buckets.Results::bitmaps).toList();
+        });
         space.sync(space.bitmaps(), loading.access());
         return version;
     }

@@ -1,6 +1,5 @@
 package io.sluice.audience;
 
-import io.sluice.core.SluiceException;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.load.TaskLoader;
 import io.sluice.core.vector.Block;
@@ -15,40 +14,38 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * A version's rows for each bucket: a bitmap of positions for each value of each tag. Under the empty tag, a tag's name has
  * the users with any value of it, and the empty value has all the version's users. That row is there for every bucket.
- *
- * @param unique whether each user must have only one row
  */
-record BitmapRows(Dictionary dictionary, long version, boolean unique) implements Buckets.Work {
-    @Override
-    public void feed(List<Bucket> buckets, TaskLoader loader) {
-        int[][] positions = dictionary.positions(buckets);
-        buckets.forEach(bucket -> feed(bucket, positions[bucket.number], loader));
-    }
+record BitmapRows(long version) {
+    /** Rows lie all over the memory, so some are fetched together, and their waits overlap. */
+    private static final int BATCH_ROWS = 128;
 
-    private void feed(Bucket bucket, int[] positions, TaskLoader loader) {
+    void feed(Bucket bucket, int[] positions, TaskLoader loader) {
         int rows = bucket.userOfRow.size();
-        if (Arrays.stream(positions).anyMatch(position -> position < 0)) {
-            throw new SluiceException(
-                    "the input has changed while it was read: it has users that it did not have before");
-        }
-        if (unique && rows > positions.length) {
-            throw new SluiceException(
-                    "a user has several rows; give a wide table one row for each, or use the long form");
-        }
         // Rows are taken in the order of their positions, so that each value's positions come out sorted.
         long[] order = new long[rows];
         Arrays.setAll(order, row -> (long) positions[bucket.userOfRow.get(row)] << 32 | row);
         Arrays.sort(order);
         int[] ends = new int[bucket.values.size() + 1];
-        int[] entries = bucket.entries.array();
-        for (int entry = 0; entry < bucket.entries.size(); entry++) {
+        int[] entries = bucket.entries;
+        for (int entry = 0, count = bucket.entryCount(); entry < count; entry++) {
             ends[entries[entry] + 1]++;
         }
         Arrays.parallelPrefix(ends, Integer::sum);
-        int[] sorted = new int[bucket.entries.size()];
-        for (long key : order) {
-            for (int entry = bucket.rowStart((int) key), end = bucket.rowEnds.get((int) key); entry < end; entry++) {
-                sorted[ends[entries[entry]]++] = (int) (key >>> 32);
+        int[] sorted = new int[bucket.entryCount()];
+        int[] starts = new int[BATCH_ROWS];
+        int[] stops = new int[BATCH_ROWS];
+        int[] firsts = new int[BATCH_ROWS];
+        for (int from = 0; from < rows; from += BATCH_ROWS) {
+            int count = Math.min(BATCH_ROWS, rows - from);
+            for (int i = 0; i < count; i++) {
+                starts[i] = bucket.rowStart((int) order[from + i]);
+                stops[i] = bucket.rowEnds.get((int) order[from + i]);
+                firsts[i] = entries[starts[i]];
+            }
+            for (int i = 0; i < count; i++) {
+                for (int entry = starts[i], value = firsts[i]; entry < stops[i]; value = entries[++entry]) {
+                    sorted[ends[value]++] = (int) (order[from + i] >>> 32);
+                }
             }
         }
         ByteSink state = new ByteSink();

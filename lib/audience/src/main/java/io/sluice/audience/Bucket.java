@@ -6,6 +6,7 @@ import io.sluice.core.vector.ByteDictionary;
 import io.sluice.core.vector.IntList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /** All rows of one bucket, from the chunks of {@link Profiles}. */
@@ -25,15 +26,24 @@ public final class Bucket {
     /** Where each row's values end in {@link #entries}. */
     final IntList rowEnds = new IntList();
 
-    final IntList entries = new IntList();
+    final int[] entries;
 
     private int at;
 
-    public Bucket(int number) {
+    public Bucket(int number, List<byte[]> chunks) {
         this.number = number;
+        // Each entry has a byte at least, so they never outgrow this.
+        entries = new int
+                [Math.toIntExact(
+                        chunks.stream().mapToLong(chunk -> chunk.length).sum())];
+        chunks.forEach(this::add);
     }
 
-    public void add(byte[] chunk) {
+    int entryCount() {
+        return rowStart(rowEnds.size());
+    }
+
+    private void add(byte[] chunk) {
         at = 0;
         int[] own = new int[varint(chunk) + 1];
         ByteSink key = new ByteSink();
@@ -45,12 +55,13 @@ public final class Bucket {
             at += length;
             own[i] = values.code(key.array(), 0, key.size());
         }
+        int count = entryCount();
         while (at < chunk.length) {
             userOfRow.add(code(users, chunk));
             for (int value = varint(chunk); value != 0; value = varint(chunk)) {
-                entries.add(own[value]);
+                entries[count++] = own[value];
             }
-            rowEnds.add(entries.size());
+            rowEnds.add(count);
         }
     }
 
@@ -83,7 +94,7 @@ public final class Bucket {
         long[] keys = new long[positions.length];
         for (int row = 0; row < userOfRow.size(); row++) {
             for (int entry = rowStart(row); entry < rowEnds.get(row); entry++) {
-                keys[userOfRow.get(row)] += weights[entries.get(entry)];
+                keys[userOfRow.get(row)] += weights[entries[entry]];
             }
         }
         return IntStream.range(0, positions.length)
@@ -101,6 +112,14 @@ public final class Bucket {
     }
 
     private int varint(byte[] chunk) {
+        // Lengths of one and two bytes alternate at random, so they are told apart without a branch.
+        int first = chunk[at];
+        int second = chunk[Math.min(at + 1, chunk.length - 1)];
+        if ((first & second) >= 0) {
+            int more = first >> 7;
+            at += 1 - more;
+            return (first & 0x7F) | ((second << 7) & more);
+        }
         int value = 0;
         for (int shift = 0; ; shift += 7) {
             byte next = chunk[at++];

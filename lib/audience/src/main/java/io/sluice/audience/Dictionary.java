@@ -6,6 +6,7 @@ import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.commit.Access;
 import io.sluice.core.load.LoadRun;
+import io.sluice.core.load.Task;
 import io.sluice.core.load.TaskLoader;
 import io.sluice.core.nativeformat.NativeReader;
 import io.sluice.core.vector.Block;
@@ -16,6 +17,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
@@ -49,8 +51,9 @@ public record Dictionary(Space space, long generation, int[] sizes) implements S
 
     /** The dense id of each, or -1. */
     public long[] denseIds(ScalarVector ids) {
-        List<Bucket> buckets =
-                IntStream.range(0, Space.BUCKETS).mapToObj(Bucket::new).toList();
+        List<Bucket> buckets = IntStream.range(0, Space.BUCKETS)
+                .mapToObj(number -> new Bucket(number, List.of()))
+                .toList();
         CRC32 hasher = new CRC32();
         long[] dense = new long[ids.size()];
         // At first with each one's number in its bucket, in the place of its position.
@@ -93,18 +96,18 @@ public record Dictionary(Space space, long generation, int[] sizes) implements S
         return positions;
     }
 
-    /** Hands out ids to those who have none, and returns a dictionary that has them all. */
-    static Dictionary extend(Space space, Buckets rows, Loading loading) {
+    /** @param pass uploads the ids that a dictionary lacks. It is run again whenever another writer was first. */
+    static void extend(Space space, Loading loading, BiFunction<Dictionary, Task, List<Task.Result>> pass) {
         for (int race = 1; ; race++) {
             Dictionary known = read(space);
             String id = "ids-" + space.layout().token() + "-" + (known.generation + 1);
             long runs = loading.runs(space.ids(), id);
             long start = System.nanoTime();
             try {
-                LoadRun.Report report = loading.load(space.ids(), id, rows, known::handOut);
-                Dictionary next = known.next(report.outcome().decision().rows(), loading.access());
+                LoadRun.Report report = loading.load(space.ids(), id, task -> pass.apply(known, task));
+                known.close(report.outcome().decision().rows(), loading.access());
                 if (!report.repeated()) {
-                    return next;
+                    return;
                 }
             } catch (SluiceException e) {
                 if (race == MAX_RACES || loading.runs(space.ids(), id) < runs + 2) {
@@ -122,12 +125,8 @@ public record Dictionary(Space space, long generation, int[] sizes) implements S
         }
     }
 
-    private void handOut(List<Bucket> buckets, TaskLoader loader) {
-        int[][] positions = positions(buckets);
-        buckets.forEach(bucket -> handOut(bucket, positions[bucket.number], loader));
-    }
-
-    private void handOut(Bucket bucket, int[] positions, TaskLoader loader) {
+    /** Fills in the positions that are missing. */
+    void handOut(Bucket bucket, int[] positions, TaskLoader loader) {
         if (Arrays.stream(positions).allMatch(position -> position >= 0)) {
             return;
         }
@@ -137,13 +136,14 @@ public record Dictionary(Space space, long generation, int[] sizes) implements S
             block.fixed(0).add(bucket.number);
             Ids.add(block.scalar(1), bucket.users.entries(), user);
             block.fixed(2).add(next);
+            positions[user] = next;
             next = Math.incrementExact(next);
             loader.rowsAdded(1);
         }
     }
 
     /** Writes down the generation that has just been loaded. */
-    private Dictionary next(long added, Access access) {
+    private void close(long added, Access access) {
         space.sync(space.ids(), access);
         int[] grown = sizes.clone();
         if (added > 0) {
@@ -152,16 +152,14 @@ public record Dictionary(Space space, long generation, int[] sizes) implements S
                     .forEach(row -> grown[(int) row.number(0)] = (int) row.number(1));
         }
         // The generation after it can have begun only if this one is written down.
-        Dictionary latest = read(space);
-        if (latest.generation > generation) {
-            return latest;
+        if (read(space).generation > generation) {
+            return;
         }
         Dictionary next = new Dictionary(space, generation + 1, grown);
         if (next.users() != users() + added) {
             throw incomplete(next.users(), users() + added);
         }
         new Catalog(space).insert(List.of(List.of("ids", "", next.generation, Json.write(grown))), access);
-        return next;
     }
 
     /** Passes on at least the rows of these buckets' users. */

@@ -12,11 +12,12 @@ import io.sluice.core.protocol.Mode;
 import io.sluice.core.sql.TableName;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Loads what follows from buckets through the bulk loader. */
 public record Loading(ClickHouse entry, Access access, String workDatabase) {
     /** @param id empty for none */
-    LoadRun.Report load(TableName table, String id, Buckets rows, Buckets.Work work) {
+    LoadRun.Report load(TableName table, String id, Function<Task, List<Task.Result>> rows) {
         LoadSettings settings = new LoadSettings(
                 entry, table, id, Mode.APPEND, Optional.empty(), access, workDatabase, ColumnNames.AS_THEY_ARE, 0);
         return new LoadRun(settings).run(new LoadRun.Input() {
@@ -30,7 +31,7 @@ public record Loading(ClickHouse entry, Access access, String workDatabase) {
 
             @Override
             public List<Task.Result> run(Task task) {
-                return rows.run(task, work);
+                return rows.apply(task);
             }
         });
     }

@@ -1,93 +1,92 @@
 package io.sluice.audience;
 
+import io.sluice.core.SluiceException;
 import io.sluice.core.bytes.ByteSink;
+import io.sluice.core.bytes.Bytes;
 import io.sluice.core.type.Column;
-import io.sluice.core.value.ValueWriter;
-import io.sluice.core.vector.ByteDictionary;
-import io.sluice.core.vector.IntList;
+import io.sluice.core.type.DataType;
+import io.sluice.core.vector.Block;
+import io.sluice.core.vector.ColumnVector;
+import io.sluice.core.vector.DictionaryVector;
+import io.sluice.core.vector.ListVector;
+import io.sluice.core.vector.NullableVector;
 import io.sluice.core.vector.ScalarVector;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sorts users and their tags' values into a chunk for each bucket, which a {@link Bucket} reads.
  *
- * <p>A chunk is a varint count of values, each as a tag's name and a text; and then rows, each an id behind its length, the
- * numbers of its values counted from 1, and a 0.
+ * <p>A chunk has the {@link Values}, and then rows: each an id behind its length, the numbers of its values, and a 0.
  */
 public final class Profiles {
-    private static final int FULL_BYTES = 32 << 20;
+    private static final int FULL_BYTES = 16 << 20;
 
-    private final ScalarVector id;
-    private final ValueWriter idWriter;
+    private final boolean isLong;
     private final CRC32 hasher = new CRC32();
     private final ByteSink[] rows =
             Stream.generate(ByteSink::new).limit(Space.BUCKETS).toArray(ByteSink[]::new);
-    private final ByteDictionary names = new ByteDictionary();
-    private final List<Tag> tags = new ArrayList<>();
-    private final ByteSink values = new ByteSink();
-    private int valueCount;
-    private ByteSink row = rows[0];
-    private long bytes;
+    private Values values = new Values();
 
-    /** @param numbers of each of its texts, among all values */
-    private record Tag(ByteDictionary texts, IntList numbers) {
-        Tag() {
-            this(new ByteDictionary(), new IntList());
+    /** @param isLong whether the second column names the tag of the third */
+    public Profiles(boolean isLong) {
+        this.isLong = isLong;
+    }
+
+    /** The column in which {@link #add} takes a tag of this type. */
+    public static Column column(String name, String type, boolean several) {
+        String one = type.equals("String") ? "LowCardinality(Nullable(String))" : "Nullable(" + type + ")";
+        return new Column(name, DataType.parse(several ? "Array(" + one + ")" : one));
+    }
+
+    /**
+     * @param block the ids, and then a {@link #column} for each tag
+     * @return whether it is time to {@link #drain}
+     */
+    public boolean add(Block block) {
+        int first = isLong ? 2 : 1;
+        int[][] numbers = new int[block.columns().size() - first][];
+        int[][] offsets = new int[numbers.length][];
+        for (int i = 0; i < numbers.length; i++) {
+            Column column = block.columns().get(first + i);
+            ColumnVector cells = block.vectors().get(first + i);
+            DataType type = column.type();
+            if (cells instanceof ListVector lists) {
+                offsets[i] = lists.offsets();
+                cells = lists.children().get(0);
+                type = ((DataType.ArrayType) type).element();
+            }
+            numbers[i] = isLong
+                    ? values.numbers(tagNames(block, offsets[i]), cells, type)
+                    : values.numbers(column.name(), cells, type);
         }
-    }
-
-    public Profiles(Column idColumn) {
-        id = ScalarVector.of(idColumn.type());
-        idWriter = ValueWriter.of(idColumn.type(), id, "UTC");
-    }
-
-    /** Takes the id of the next row, and checks that it fits the type. */
-    public ValueWriter idWriter() {
-        return idWriter;
-    }
-
-    public int tag(byte[] name, int from, int length) {
-        int tag = names.code(name, from, length);
-        if (tag == tags.size()) {
-            tags.add(new Tag());
+        ScalarVector ids = block.scalar(0);
+        byte[] idBytes = Ids.array(ids);
+        for (int row = 0, count = block.rows(); row < count; row++) {
+            int start = Ids.start(ids, row);
+            int length = Ids.length(ids, row);
+            ByteSink out = rows[Space.bucketOf(hasher, idBytes, start, length)];
+            out.writeVarint(length);
+            out.write(idBytes, start, length);
+            for (int i = 0; i < numbers.length; i++) {
+                int[] own = offsets[i];
+                if (own == null) {
+                    write(numbers[i][row], out);
+                } else {
+                    for (int cell = own[row]; cell < own[row + 1]; cell++) {
+                        write(numbers[i][cell], out);
+                    }
+                }
+            }
+            out.writeByte(0);
         }
-        return tag;
-    }
-
-    /** For the id that {@link #idWriter} was given. */
-    public void beginRow() {
-        beginRow(id, 0);
-        id.clear();
-    }
-
-    void beginRow(ScalarVector ids, int at) {
-        int length = Ids.length(ids, at);
-        row = rows[Space.bucketOf(hasher, Ids.array(ids), Ids.start(ids, at), length)];
-        row.writeVarint(length);
-        row.write(Ids.array(ids), Ids.start(ids, at), length);
-        bytes += length + 2L;
-    }
-
-    public void addValue(int tag, byte[] text, int from, int length) {
-        Tag own = tags.get(tag);
-        int code = own.texts.code(text, from, length);
-        if (code == own.numbers.size()) {
-            own.numbers.add(++valueCount);
-            names.entries().writeValue(tag, values);
-            own.texts.entries().writeValue(code, values);
-            bytes += (long) Space.BUCKETS * length;
-        }
-        row.writeVarint(own.numbers.get(code));
-        bytes++;
-    }
-
-    /** Returns whether it is time to {@link #drain}. */
-    public boolean endRow() {
-        row.writeByte(0);
-        return bytes >= FULL_BYTES;
+        return Stream.of(rows).mapToLong(ByteSink::size).sum() + Space.BUCKETS * values.bytes() >= FULL_BYTES;
     }
 
     /** A chunk for each bucket, in order. */
@@ -96,16 +95,41 @@ public final class Profiles {
         ByteSink chunk = new ByteSink();
         for (ByteSink own : rows) {
             chunk.clear();
-            chunk.writeVarint(valueCount);
-            chunk.write(values.array(), 0, values.size());
+            values.write(chunk);
             chunk.write(own.array(), 0, own.size());
             chunks.add(chunk.toByteArray());
             own.clear();
         }
-        tags.replaceAll(full -> new Tag());
-        values.clear();
-        valueCount = 0;
-        bytes = 0;
+        values = new Values();
         return chunks;
+    }
+
+    /** A varint, or nothing for NULL. Lengths of one and two bytes alternate at random, so they take no branch. */
+    private static void write(int number, ByteSink out) {
+        if (number >= 1 << 14) {
+            out.writeVarint(number);
+            return;
+        }
+        int more = (127 - number) >>> 31;
+        Bytes.putShort(out.reserve(2), out.size(), (short) ((number & 0x7F) | (more << 7) | (number >>> 7 << 8)));
+        out.advance(Math.min(1, number) + more);
+    }
+
+    /** For each of a long table's values. */
+    private static IntFunction<String> tagNames(Block block, int @Nullable [] offsets) {
+        DictionaryVector tags = (DictionaryVector) ((NullableVector) block.scalar(1)).values();
+        String[] known = new String[tags.keys().size()];
+        Arrays.setAll(known, tags.keys()::getString);
+        List<String> names = new ArrayList<>();
+        for (int row = 0; row < block.rows(); row++) {
+            if (known[tags.codes().get(row)].isEmpty()) {
+                throw new SluiceException(
+                        "a row has no " + block.columns().get(1).name());
+            }
+            names.addAll(Collections.nCopies(
+                    offsets == null ? 1 : offsets[row + 1] - offsets[row],
+                    known[tags.codes().get(row)]));
+        }
+        return names::get;
     }
 }

@@ -82,13 +82,23 @@ public record Questions(Space space) {
 
     /** NULL stands for the users without a value. */
     private String breakdown(Formula audience, String version, String tag) {
-        Formula values = Formula.union(version, "tag = " + tag);
-        Formula having = Formula.having(version, tag);
-        String counts = """
-                arrayPushBack(groupArrayIf(value, %1$s), NULL) AS names,
-                arrayPushBack(arrayMap(own -> bitmapAndCardinality(own, %2$s), groupArrayIf(bitmap, %1$s)), bitmapAndnotCardinality(%2$s, %3$s)) AS counts""".formatted(values.reads().get(0), audience.bitmap(), having.bitmap());
+        // The inner rows are each value's, and under the empty tag those for "any value" and for the whole audience.
         return """
-                SELECT name AS value, n AS users FROM (SELECT sumMap(arrayMap(name -> ifNull(concat('v', name), ''), names), counts) AS sums FROM (%s) HAVING NOT %s)
-                ARRAY JOIN arrayMap(name -> if(name = '', NULL, substring(name, 2)), sums.1) AS name, sums.2 AS n ORDER BY users DESC, value""".formatted(audience.with("", values).with("", having).perBucket(space, counts, "1"), ALL_BUCKETS);
+        SELECT pair.1 AS value, pair.2 AS users FROM (
+            SELECT arrayPushBack(groupArrayIf((toNullable(name), n), own), (NULL, toUInt64(sumIf(n, whole) - sumIf(n, NOT own AND NOT whole)))) AS pairs
+            FROM (
+                SELECT tag != '' AS own, value AS name, tag = '' AND value = '' AS whole, count() AS buckets,
+                    sum(if(whole, size, bitmapAndCardinality(bitmap, members))) AS n
+                FROM %1$s AS stored JOIN (%2$s) AS audience ON stored.bucket = audience.bucket
+                WHERE version = %3$s AND (tag = %4$s OR (tag = '' AND value IN ('', %4$s))) GROUP BY tag, value
+                SETTINGS distributed_product_mode = 'local', query_plan_join_swap_table = 0)
+            HAVING NOT throwIf(sumIf(buckets, whole) != %5$d, %6$s))
+        ARRAY JOIN pairs AS pair WHERE users > 0 ORDER BY users DESC, value""".formatted(
+                space.bitmaps().sql(),
+                audience.perBucket(space, audience.bitmap() + " AS members, bitmapCardinality(members) AS size", "1"),
+                version,
+                tag,
+                Space.BUCKETS,
+                Formula.INCOMPLETE);
     }
 }

@@ -1,11 +1,11 @@
 package io.sluice.audience;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.core.Json;
 import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
@@ -13,12 +13,13 @@ import io.sluice.core.client.ResultRow;
 import io.sluice.core.commit.Access;
 import io.sluice.core.fixture.Cluster;
 import io.sluice.core.fixture.Proxy;
+import io.sluice.core.nativeformat.NativeReader;
 import io.sluice.core.sql.Sql;
+import io.sluice.core.vector.Block;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -234,22 +235,19 @@ class AudienceTest {
                     if(h %% 11 = 0, NULL, concat('c', toString(toUInt8(pow(cityHash64(h) %% 1000 / 1000, 6) * 200)))) AS city, ['ios', 'it''s', ''][1 + h %% 7 %% 3] AS os
                 FROM numbers(%d)""".formatted(table, seed, id, users));
         Members rows = new Members(audiences.space());
-        List<String> names = List.copyOf(TAGS.keySet());
-        for (ResultRow row : cluster.entry()
-                .query(
-                        "SELECT id, toJSONString([toString(age)]), toJSONString(brands), toJSONString([city]), toJSONString([os]) FROM "
-                                + table)) {
-            rows.profiles.idWriter().addText(row.text(0));
-            rows.profiles.beginRow();
-            for (int i = 0; i < names.size(); i++) {
-                int tag = rows.profiles.tag(
-                        names.get(i).getBytes(UTF_8), 0, names.get(i).length());
-                Stream.of(Json.read(row.text(i + 1), String[].class))
-                        .filter(Objects::nonNull)
-                        .forEach(value -> rows.profiles.addValue(tag, value.getBytes(UTF_8), 0, value.length()));
-            }
-            rows.endRow();
-        }
+        Block block = Block.empty(Stream.concat(
+                        Stream.of(audiences.space().idColumn()),
+                        TAGS.entrySet().stream()
+                                .map(tag -> Profiles.column(
+                                        tag.getKey(),
+                                        tag.getValue().type(),
+                                        tag.getValue().several())))
+                .toList());
+        String casts = block.columns().stream()
+                .map(column -> "CAST(" + column.name() + ", '" + column.type().name() + "')")
+                .collect(joining(", "));
+        rows.take(cluster.entry()
+                .read("SELECT " + casts + " FROM " + table, "Native", in -> new NativeReader(in, block).readRest()));
         assertThat(audiences.buildTags(rows, TAGS, TAGS.get("os")).users()).isEqualTo(users);
         return table;
     }

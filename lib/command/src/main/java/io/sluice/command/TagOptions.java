@@ -62,6 +62,14 @@ public final class TagOptions {
     /** @param time from after Spark has started */
     public record Summary(List<String> tags, long users, long newUsers, Timing time) {}
 
+    /** Whether an input column is needed. */
+    public boolean reads(String column) {
+        List<String> named = tagColumn != null ? List.of(tagColumn, valueColumn) : tags;
+        return named.isEmpty()
+                || column.equalsIgnoreCase(idColumn)
+                || named.stream().map(String::strip).anyMatch(column::equalsIgnoreCase);
+    }
+
     public void checkInput() {
         if (files.isEmpty() == (sourceTable == null)) {
             throw new ParameterException(command.commandLine(), "give either files or --from-table");

@@ -1,6 +1,7 @@
 package io.sluice.core.load;
 
 import io.sluice.core.SluiceException;
+import io.sluice.core.plan.ColumnNames;
 import io.sluice.core.plan.LoadPlan;
 import io.sluice.core.table.ColumnDefinition;
 import io.sluice.core.type.Column;
@@ -10,6 +11,7 @@ import io.sluice.core.vector.Block;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 
 /** Where a source puts its values: a writer for each column that an INSERT may name, and errors that name the column. */
 public final class ColumnInputs {
@@ -23,23 +25,38 @@ public final class ColumnInputs {
     private final ColumnMatcher matcher;
 
     public ColumnInputs(LoadPlan plan) {
-        List<ColumnDefinition> definitions = plan.rules().columns().stream()
-                .filter(ColumnDefinition::isInsertable)
-                .toList();
-        this.block = Block.empty(plan.rules().inputs());
+        this(plan.rules().columns(), plan.rules().inputs(), plan.names(), plan.serverZone());
+    }
+
+    /** For rows that go to no table. The input's further columns are left out. */
+    public ColumnInputs(List<Column> columns) {
+        this(
+                columns.stream()
+                        .map(column -> new ColumnDefinition(
+                                column.name(), column.type().name(), "", "", "", false))
+                        .toList(),
+                columns,
+                new ColumnNames(Map.of(), List.of(), true),
+                "UTC");
+    }
+
+    private ColumnInputs(List<ColumnDefinition> table, List<Column> held, ColumnNames names, String zone) {
+        List<ColumnDefinition> definitions =
+                table.stream().filter(ColumnDefinition::isInsertable).toList();
+        this.block = Block.empty(held);
         this.writers = new ValueWriter[definitions.size()];
         this.hasDefault = new boolean[writers.length];
         this.omitted = new BitSet[writers.length];
         for (int i = 0; i < writers.length; i++) {
             int index = i;
-            writers[i] = ValueWriter.of(column(i).type(), block.vectors().get(i), plan.serverZone());
+            writers[i] = ValueWriter.of(column(i).type(), block.vectors().get(i), zone);
             omitted[i] = new BitSet();
             hasDefault[i] = !definitions.get(i).defaultKind().isEmpty();
             if (hasDefault[i]) {
                 writers[i].onNull(() -> omit(index));
             }
         }
-        this.matcher = new ColumnMatcher(plan.rules().columns(), plan.names());
+        this.matcher = new ColumnMatcher(table, names);
     }
 
     public Block block() {
