@@ -28,6 +28,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** The HTTP interface. But for its metrics, it answers only callers that hold its secret: its own node's views, and other sidecars. */
 public final class Sidecar implements HttpService.Endpoint {
@@ -149,7 +150,12 @@ public final class Sidecar implements HttpService.Endpoint {
                     .distinct()
                     .sorted()
                     .collect(joining("+"));
-            byte[] result = ResultWriter.write(view, query.rows(totals), used, arguments, audience);
+            byte[] result = ResultWriter.write(
+                    view,
+                    query.rows(totals),
+                    used,
+                    arguments,
+                    Optional.of(audience).filter(_ -> request.names().contains(AudienceVersions.ARGUMENT)));
             engines = used;
             return result;
         } finally {

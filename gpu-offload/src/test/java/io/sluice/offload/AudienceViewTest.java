@@ -74,6 +74,19 @@ class AudienceViewTest {
     }
 
     @Test
+    void aViewThatWasStoredWithoutTheArgumentStillAnswers() {
+        String older = sidecars.entry()
+                .value("SHOW CREATE " + table + "_trend")
+                .replace("events_trend", "older_trend")
+                .replace(", audience String", "")
+                .replace("\"audience\"", "\"unused\"");
+        sidecars.entry().execute(older);
+        sidecars.assertSame(
+                "SELECT bucket, events FROM " + table.database() + ".older_trend(unit = 'hour')",
+                "SELECT bucket, events FROM " + table + "_trend(unit = 'hour')");
+    }
+
+    @Test
     void anUnknownAudienceAndATenantsAreRefused() {
         assertThatThrownBy(() -> sidecars.entry().query("SELECT * FROM " + table + "_trend(audience = 'nope')"))
                 .hasMessageContaining("there is no audience nope");

@@ -13,6 +13,7 @@ import io.sluice.core.sql.Sql;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +21,13 @@ import org.jspecify.annotations.Nullable;
 public final class ResultWriter {
     private ResultWriter() {}
 
+    /** @param audience empty if the stored view has no such column */
     public static byte[] write(
-            View view, Stream<List<@Nullable Object>> rows, String engine, Arguments arguments, String audience) {
+            View view,
+            Stream<List<@Nullable Object>> rows,
+            String engine,
+            Arguments arguments,
+            Optional<String> audience) {
         ByteSink echo = new ByteSink();
         if (view != View.FUNNEL_USERS) {
             Map<String, Object> shown = new LinkedHashMap<>();
@@ -29,7 +35,7 @@ public final class ResultWriter {
             echo.writeString(engine);
             echo.writeString(Json.write(shown));
         }
-        echo.writeString(audience);
+        audience.ifPresent(echo::writeString);
         List<Field> fields = view.fields();
         ByteSink out = new ByteSink();
         rows.forEach(row -> {

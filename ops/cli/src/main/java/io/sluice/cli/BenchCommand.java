@@ -122,7 +122,8 @@ final class BenchCommand {
                             paramLabel = "N",
                             defaultValue = "3",
                             description = "Medians of this many. Default: 3.")
-                    int runs) {
+                    int runs,
+            @Option(names = "--whole-only", description = "Leave out the cases that split by key.") boolean wholeOnly) {
         report.note(RebalanceRace.planLargeCluster(seed));
         Setup setup = new Setup();
         setup.shards = 4;
@@ -131,7 +132,7 @@ final class BenchCommand {
                                 new Workload(setup.start(rows, runs), "bench", Shape.EVENTS, rows, seed),
                                 runs,
                                 report::note)
-                        .run(),
+                        .run(!wholeOnly),
                 List.of("case", "moves", "moved", "engine s", "Sluice s", "times faster", "gap p99 ms", "CV"),
                 result -> List.of(
                         result.name(),

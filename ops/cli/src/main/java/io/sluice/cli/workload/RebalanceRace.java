@@ -31,7 +31,6 @@ import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Goes from three shards to four, by Sluice and by the engine's own SQL, taking turns on copies of the same parts. */
 public final class RebalanceRace {
@@ -41,7 +40,7 @@ public final class RebalanceRace {
     /** Each gives a part for each day. */
     private static final int INSERTS_PER_SHARD = 10;
 
-    private static final int LIMITED_SECONDS = 15;
+    private static final int LIMITED_SECONDS = 40;
 
     /** @param gapMillis at the 99th percentile of all the case's moves */
     public record Result(
@@ -70,27 +69,32 @@ public final class RebalanceRace {
         table = new TableName("moving", "events");
     }
 
-    public List<Result> run() {
+    /** @param keyed whether to split by key too, which takes most of the time */
+    public List<Result> run(boolean keyed) {
         fill();
-        List<Result> results =
-                new ArrayList<>(List.of(race("small parts, whole", "rand()"), race("small parts, by key", KEY)));
+        List<Result> results = new ArrayList<>(races("small parts", keyed));
         limited();
         events.everywhere("OPTIMIZE TABLE " + master + " FINAL");
-        results.addAll(List.of(race("merged parts, whole", "rand()"), race("merged parts, by key", KEY)));
+        results.addAll(races("merged parts", keyed));
         return results;
     }
 
-    /** A hundred new shards beside four hundred that hold a year of parts whose sizes differ widely. */
+    private List<Result> races(String parts, boolean keyed) {
+        Result whole = race(parts + ", whole", "rand()");
+        return keyed ? List.of(whole, race(parts + ", by key", KEY)) : List.of(whole);
+    }
+
+    /** A hundred new shards beside four hundred that hold a year of parts whose sizes differ widely, listed shard by shard. */
     public static String planLargeCluster(long seed) {
         Random random = new Random(seed);
         Snapshot snapshot = new Snapshot(
                 Collections.nCopies(500, new Snapshot.Bin(1, false, 0, Long.MAX_VALUE / 2)),
-                Stream.generate(() -> new Snapshot.Item(
-                                random.nextInt(400),
+                IntStream.range(0, 1_000_000)
+                        .mapToObj(part -> new Snapshot.Item(
+                                part / 2500,
                                 random.nextInt(365),
                                 (long) (1e8 * Math.exp(2 * random.nextGaussian())),
                                 true))
-                        .limit(1_000_000)
                         .toList(),
                 365);
         Supplier<Timing> clock = Timing.start();
@@ -153,7 +157,7 @@ public final class RebalanceRace {
             }
             System.err.printf(Locale.ROOT, "%s: %.2f s%n", name, sluiceSeconds);
         }
-        Collections.sort(gaps);
+
         Result last = results.getLast();
         return new Result(
                 name,
@@ -161,9 +165,7 @@ public final class RebalanceRace {
                 last.bytes,
                 Medians.of(results, Result::engineSeconds),
                 Medians.of(results, Result::sluiceSeconds),
-                gaps.isEmpty()
-                        ? 0
-                        : gaps.get(Math.ceilDiv(99 * gaps.size(), 100) - 1).toNanos() / 1e6,
+                percentileMillis(gaps, 99),
                 last.cv);
     }
 
@@ -172,18 +174,29 @@ public final class RebalanceRace {
         Plan plan = plan();
         long limit = Math.max(1, plan.movedBytes() / LIMITED_SECONDS);
         Supplier<Timing> clock = Timing.start();
-        long bytes = rebalancer()
-                .apply(plan, new Pace(limit, Pace.DEFAULT.movesPerNode(), Pace.DEFAULT.mutationSkewSeconds()))
-                .progress()
-                .bytes();
-        double rate = (double) bytes / clock.get().wallSeconds();
+        Rebalancer.Result moved = rebalancer()
+                .apply(plan, new Pace(limit, Pace.DEFAULT.movesPerNode(), Pace.DEFAULT.mutationSkewSeconds()));
+        double rate = (double) moved.progress().bytes() / clock.get().wallSeconds();
         verify("rand()");
         notes.accept(String.format(
                 Locale.ROOT,
-                "Under a limit of %s/s it moved %s/s, %.0f%% of it.",
+                "Under a limit of %s/s it moved %s/s, %.0f%% of it, with gaps of %.0f ms at the median and %.0f ms at p99.",
                 Units.bytes(limit),
                 Units.bytes((long) rate),
-                100 * rate / (double) limit));
+                100 * rate / (double) limit,
+                percentileMillis(moved.gaps(), 50),
+                percentileMillis(moved.gaps(), 99)));
+    }
+
+    private static double percentileMillis(List<Duration> gaps, int percent) {
+        return gaps.isEmpty()
+                ? 0
+                : gaps.stream()
+                                .sorted()
+                                .toList()
+                                .get(Math.ceilDiv(percent * gaps.size(), 100) - 1)
+                                .toNanos()
+                        / 1e6;
     }
 
     /** All shards at once, with every core. */
