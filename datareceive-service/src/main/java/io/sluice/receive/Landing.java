@@ -97,15 +97,28 @@ record Landing(MoveSite site, String series) {
     }
 
     /** @param recalled the part's files, if it has been taken out again */
-    private record Review(String warning, Prepared.@Nullable Piece recalled) {}
+    private record Review(String warning, Prepared.@Nullable Piece recalled) {
+        static final Optional<Review> CLEAN = Optional.of(new Review("", null));
+    }
 
     /** Looks for what came between the last look and the attach. */
     private Review review(Attempt attempt, Optional<Long> reported, boolean force) {
+        // A later mutation may rename the part just as it is to be taken out.
+        for (int round = 1; ; round++) {
+            Optional<Review> review = tryReview(attempt, reported, force, round == MAX_ROUNDS);
+            if (review.isPresent()) {
+                return review.get();
+            }
+        }
+    }
+
+    /** Empty if the part changed meanwhile, unless this is the last try. */
+    private Optional<Review> tryReview(Attempt attempt, Optional<Long> reported, boolean force, boolean last) {
         Ties ties = force ? null : site.binding().ties();
         if (ties == null
                 && Mutation.list(site.node(), site.table(), site.move().partition()).stream()
                         .allMatch(mutation -> mutation.id() <= attempt.horizon().lastMutation())) {
-            return new Review("", null);
+            return Review.CLEAN;
         }
         Mark now = site.mark();
         Optional<Long> block = reported.or(() -> now.parts().stream()
@@ -123,7 +136,7 @@ record Landing(MoveSite site, String series) {
                         ties != null && block.map(own -> part.first() < own).orElse(true))
                 .toList();
         if (suspects.isEmpty() && rivals.isEmpty()) {
-            return new Review("", null);
+            return Review.CLEAN;
         }
         // All later mutations will be run on it, so it must have had none that cannot be repeated.
         Optional<Mark.Part> own = now.parts().stream()
@@ -137,15 +150,17 @@ record Landing(MoveSite site, String series) {
             List<Mark.Part> others = now.without(rivals).parts();
             if (suspects.isEmpty()
                     && !new Workbench(site).clashes(files.get(), requireNonNull(ties), site.outside(others))) {
-                return new Review("", null);
+                return Review.CLEAN;
             }
             List<Departure.Held> held = List.of(new Departure.Held(own.orElseThrow(), synced(files.get())));
             recall(attempt).announce(held);
             if (recall(attempt).detach(held)) {
-                return new Review("", files.get());
+                return Optional.of(new Review("", files.get()));
             }
         }
-        return new Review(warning(suspects, !rivals.isEmpty()), null);
+        return own.isPresent() && !last
+                ? Optional.empty()
+                : Optional.of(new Review(warning(suspects, !rivals.isEmpty()), null));
     }
 
     /** For rows that have merged with others before they could be reviewed. */

@@ -15,12 +15,14 @@ import io.sluice.rebalance.run.Rebalancer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What plans do to quiet tables, and what they refuse. */
@@ -178,14 +180,22 @@ class BalanceTest {
                 .isEqualTo("1");
     }
 
+    static Stream<Arguments> foldingTables() {
+        String plain = "v Int8, w UInt64";
+        return Stage.cases(
+                2,
+                List.of(
+                        Arguments.of(plain, "ReplacingMergeTree", "round, round"),
+                        Arguments.of(plain, "CollapsingMergeTree(v)", "if(round = 1, -1, 1), round"),
+                        Arguments.of(plain, "ReplacingMergeTree(w)", "round, number % 2"),
+                        Arguments.of(
+                                plain, "VersionedCollapsingMergeTree(v, w)", "if(round = 1, -1, 1), intDiv(round, 2)"),
+                        Arguments.of(plain, "SummingMergeTree", "1, number"),
+                        Arguments.of("w SimpleAggregateFunction(anyLast, UInt64)", "AggregatingMergeTree", "round")));
+    }
+
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            v Int8, w UInt64                                   | ReplacingMergeTree               | round, round
-            v Int8, w UInt64                                   | ReplacingMergeTree(w)            | round, number % 2
-            v Int8, w UInt64                                   | CollapsingMergeTree(v)           | if(round = 1, -1, 1), round
-            v Int8, w UInt64                                   | VersionedCollapsingMergeTree(v, w) | if(round = 1, -1, 1), intDiv(round, 2)
-            v Int8, w UInt64                                   | SummingMergeTree                 | 1, number
-            w SimpleAggregateFunction(anyLast, UInt64)         | AggregatingMergeTree             | round""")
+    @MethodSource("foldingTables")
     void finalAnswersTheSameAfterwards(String columns, String engine, String values) {
         TableName table = stage.create(
                 "(user UInt32, " + columns + ") ENGINE = " + engine + " ORDER BY user" + Stage.UNMERGED, KEY);
@@ -206,7 +216,9 @@ class BalanceTest {
 
     @Test
     void rowsWhoseOrderOfArrivalDecidesAreNotBroughtTogether() {
-        for (String engine : List.of("ReplacingMergeTree", "ReplacingMergeTree(w)", "CollapsingMergeTree(v)")) {
+        for (String engine : Stage.cases(
+                        1, List.of("ReplacingMergeTree(w)", "ReplacingMergeTree", "CollapsingMergeTree(v)"))
+                .toList()) {
             TableName table = stage.create(
                     "(user UInt32, v Int8, w UInt64, s String) ENGINE = " + engine + " ORDER BY user", KEY);
             stage.insertAsThree(table, KEY, "SELECT number, 1, 1, 'old' FROM numbers(100)");

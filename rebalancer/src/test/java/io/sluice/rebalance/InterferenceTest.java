@@ -60,8 +60,12 @@ class InterferenceTest {
         stage.close();
     }
 
+    static Stream<String> steps() {
+        return Stage.cases(1, List.of("/detach", "/offer", "/send", "/check", "/join"));
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"/offer", "/send", "/detach"})
+    @MethodSource("steps")
     void aPartThatMergesOrMutatesIsPlannedAnew(String step) {
         for (String change : List.of(
                 "OPTIMIZE TABLE %s_local FINAL",
@@ -100,15 +104,20 @@ class InterferenceTest {
         stage.assertClean(table);
     }
 
+    static Stream<Arguments> moments() {
+        return Stage.cases(
+                3,
+                List.of(
+                        Arguments.of("user", "/attach"),
+                        Arguments.of("rand()", ATTACH),
+                        Arguments.of("rand()", "/detach"),
+                        Arguments.of("rand()", "/attach"),
+                        Arguments.of("user", DETACH),
+                        Arguments.of("user", ATTACH)));
+    }
+
     @ParameterizedTest
-    @CsvSource({
-        "rand(), /detach",
-        "rand(), /attach",
-        "rand(), " + ATTACH,
-        "user, " + DETACH,
-        "user, /attach",
-        "user, " + ATTACH
-    })
+    @MethodSource("moments")
     void aMutationOnEveryShardReachesEachRowOnce(String key, String moment) {
         TableName table = create(key);
         Stage.Hook hook = Stage.before(moment, () -> {
@@ -158,15 +167,16 @@ class InterferenceTest {
         return Stream.of("offer", "piece", "check", "detach", "attach", "finish")
                 .flatMap(step -> Stream.of(false, true)
                         .flatMap(after -> Stream.of(false, true)
-                                .filter(rollsBack -> step.endsWith("tach") || rollsBack.equals(after))
+                                .filter(rollsBack ->
+                                        Stage.FULL || (step.equals("attach") || (step.equals("detach") && after)))
                                 .map(rollsBack -> Arguments.of(step, after, rollsBack))));
     }
 
     @ParameterizedTest
     @MethodSource("cuts")
     void aRunCutOffAtAnyStepLosesDoublesAndUndeletesNothing(String step, boolean after, boolean rollsBack) {
-        boolean cutsOver = step.endsWith("tach");
-        for (String key : cutsOver ? List.of("rand()", "user") : List.of(after ? "user" : "rand()")) {
+        for (String key : Stage.cases(1, after == rollsBack ? List.of("user", "rand()") : List.of("rand()", "user"))
+                .toList()) {
             TableName table = create(key);
             stage.calls = Stage.dieAt(step, after);
             stage.failToRebalance(table, "cut off");

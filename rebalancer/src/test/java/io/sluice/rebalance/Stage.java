@@ -33,6 +33,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Four shards, each with a DataReceive in this process. Every call to a service, and every statement of a service, passes a
@@ -44,6 +45,9 @@ final class Stage implements AutoCloseable {
 
     /** A table setting that keeps a test's parts as they are, unless it asks for a merge. */
     static final String UNMERGED = " SETTINGS max_bytes_to_merge_at_max_space_in_pool = 0";
+
+    /** Whether to run every case of a kind, as {@code -Pfull} does, or a few. */
+    static final boolean FULL = Boolean.getBoolean("sluice.full");
 
     interface Hook {
         Proxy.Reply around(int shard, Proxy.Sent request, Io.Work<Proxy.Reply> pass) throws IOException;
@@ -87,6 +91,11 @@ final class Stage implements AutoCloseable {
                     doors.get(node.shard() - 1).url(), node.directory().resolve("ledger"), new Limits(32, 1L << 30, 0));
             running.addAll(List.of(new HttpService(node.receivePort(), receiver), receiver));
         }
+    }
+
+    /** All of them, or else the first so many. */
+    static <T> Stream<T> cases(int few, List<T> all) {
+        return all.stream().limit(FULL ? all.size() : few);
     }
 
     ClickHouse node(int shard) {
