@@ -44,8 +44,7 @@
     <jackson.version>2.23.1</jackson.version>
     <!-- Two test JVMs side by side: much of a test is waiting for a node. -->
     <forkCount>2</forkCount>
-    <!-- The tests mostly wait, and the optimizing compiler would take a core from their nodes. -->
-    <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <argLine>--enable-native-access=ALL-UNNAMED</argLine>
     <sluice.strict>true</sluice.strict>
     <hadoop.version>3.5.0</hadoop.version>
     <slf4j.version>2.0.20</slf4j.version>

@@ -3,12 +3,16 @@ package io.sluice.offload;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.analysis.query.View;
 import io.sluice.audience.Audiences;
 import io.sluice.audience.Loading;
 import io.sluice.audience.Members;
 import io.sluice.audience.Space;
+import io.sluice.bridge.BridgeRequest;
+import io.sluice.core.Json;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.commit.Access;
+import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
 import java.time.Duration;
 import java.util.List;
@@ -75,15 +79,20 @@ class AudienceViewTest {
 
     @Test
     void aViewThatWasStoredWithoutTheArgumentStillAnswers() {
-        String older = sidecars.entry()
-                .value("SHOW CREATE " + table + "_trend")
-                .replace("events_trend", "older_trend")
-                .replace(", audience String", "")
-                .replace("\"audience\"", "\"unused\"");
-        sidecars.entry().execute(older);
+        BridgeRequest older = new BridgeRequest(
+                BridgeRequest.Operation.ANALYSE,
+                sidecars.datasets().require(table),
+                View.TREND,
+                List.of("unit"),
+                List.of("hour"),
+                List.of("UTC", "", ""));
+        String columns =
+                "segment String, bucket DateTime64(0), events UInt64, users UInt64, sum Nullable(Float64), min Nullable(Float64), max Nullable(Float64),"
+                        + " mean Nullable(Float64), segment_values Array(Nullable(String)), engine String, arguments String";
         sidecars.assertSame(
-                "SELECT bucket, events FROM " + table.database() + ".older_trend(unit = 'hour')",
-                "SELECT bucket, events FROM " + table + "_trend(unit = 'hour')");
+                "SELECT toUInt32(bucket), events FROM url(sluice_offload, format = 'RowBinary', structure = '%s', headers('%s' = base64URLEncode(%s)))"
+                        .formatted(columns, BridgeRequest.HEADER, Sql.literal(Json.write(older))),
+                "SELECT toUInt32(bucket), events FROM " + table + "_trend(unit = 'hour', time_zone = 'UTC')");
     }
 
     @Test
