@@ -8,7 +8,7 @@
   <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
   <name>Sluice</name>
-  <description>Bulk loading and event analysis for ClickHouse</description>
+  <description>Bulk loading and event analysis for ClickHouse and Doris</description>
 
   <licenses>
     <license>
@@ -21,6 +21,7 @@
     <module>ops/sandbox</module>
     <module>lib/core</module>
     <module>lib/service</module>
+    <module>lib/doris</module>
     <module>lib/command</module>
     <module>lib/analysis</module>
     <module>lib/audience</module>
@@ -46,6 +47,7 @@
     <forkCount>2</forkCount>
     <argLine>--enable-native-access=ALL-UNNAMED</argLine>
     <sluice.strict>true</sluice.strict>
+    <arrow.version>20.0.0</arrow.version>
     <hadoop.version>3.5.0</hadoop.version>
     <slf4j.version>2.0.20</slf4j.version>
     <spark3.version>3.5.10</spark3.version>
@@ -83,6 +85,11 @@
       <dependency>
         <groupId>io.sluice</groupId>
         <artifactId>sluice-audience</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-doris</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -37,6 +37,10 @@
           <artifactId>*</artifactId>
         </exclusion>
         <exclusion>
+          <groupId>org.apache.arrow</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
           <groupId>org.roaringbitmap</groupId>
           <artifactId>*</artifactId>
         </exclusion>
@@ -71,6 +75,7 @@
                     <exclude>module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/versions/**</exclude>
+                    <exclude>META-INF/services/java.sql.Driver</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -102,6 +107,18 @@
                 <relocation>
                   <pattern>picocli</pattern>
                   <shadedPattern>io.sluice.shaded.picocli</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.flatbuffers</pattern>
+                  <shadedPattern>io.sluice.shaded.com.google.flatbuffers</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.arrow</pattern>
+                  <shadedPattern>io.sluice.shaded.org.apache.arrow</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.mariadb</pattern>
+                  <shadedPattern>io.sluice.shaded.org.mariadb</shadedPattern>
                 </relocation>
               </relocations>
               <transformers>

@@ -10,7 +10,11 @@
     <relativePath>../pom.xml</relativePath>
   </parent>
   <artifactId>sluice-udf-bridge</artifactId>
-  <description>The SQL views that call the sidecar, and their installer</description>
+  <description>The SQL views that call the sidecar, and the functions for ClickHouse and Doris</description>
+
+  <properties>
+    <maven.compiler.release>${hosted.release}</maven.compiler.release>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -22,4 +26,38 @@
       <artifactId>sluice-analysis</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/sluice-doris-udf.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>io.sluice:sluice-analysis</include>
+                </includes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <includes>
+                    <include>io/sluice/analysis/**</include>
+                    <include>io/sluice/bridge/doris/**</include>
+                    <include>io/sluice/bridge/user/**</include>
+                  </includes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

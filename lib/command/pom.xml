@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>
-      <artifactId>sluice-core</artifactId>
+      <artifactId>sluice-doris</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

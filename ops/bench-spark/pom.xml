@@ -10,7 +10,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>sluice-bench-spark</artifactId>
-  <description>The Spark jobs that `sluice bench load` times beside the loader</description>
+  <description>The Spark jobs that `sluice bench` times beside the loader</description>
 
   <properties>
     <maven.compiler.release>${hosted.release}</maven.compiler.release>
@@ -22,6 +22,17 @@
       <artifactId>client-v2</artifactId>
       <version>0.11.2</version>
       <classifier>all</classifier>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.doris</groupId>
+      <artifactId>spark-doris-connector-spark-3.5</artifactId>
+      <version>25.1.0</version>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>

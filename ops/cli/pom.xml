@@ -12,6 +12,10 @@
   <artifactId>sluice-cli</artifactId>
   <description>The sluice command, the demo, the benchmarks and the tests that cross services</description>
 
+  <properties>
+    <argLine>--enable-native-access=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>
@@ -44,6 +48,19 @@
       <artifactId>sluice-core</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <!-- The tests read Sluice's Arrow with Arrow's own reader. -->
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-vector</artifactId>
+      <version>${arrow.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-unsafe</artifactId>
+      <version>${arrow.version}</version>
       <scope>test</scope>
     </dependency>
     <!-- These run in a child JVM; they are listed so that they are built first. -->
@@ -223,6 +240,8 @@
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
               <systemPropertyVariables>
+                <doris.seeds>200</doris.seeds>
+                <doris.kills>24</doris.kills>
                 <fault.loads>${fault.loads}</fault.loads>
                 <fault.rebalances>${fault.rebalances}</fault.rebalances>
               </systemPropertyVariables>

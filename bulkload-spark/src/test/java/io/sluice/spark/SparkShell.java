@@ -12,6 +12,7 @@ import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF2;
@@ -52,13 +53,16 @@ public final class SparkShell {
                         .skip(1)
                         .forEach(statement ->
                                 spark().sql(statement).collectAsList().forEach(System.out::println));
-            case "write" ->
+            case "write" -> {
+                Map<String, String> options = options(command, 3);
+                String format = Objects.requireNonNullElse(options.remove("format"), "sluice");
                 spark().sql(command.get(1))
                         .write()
-                        .format("sluice")
+                        .format(format)
                         .mode(command.get(2))
-                        .options(options(command, 3))
+                        .options(options)
                         .save();
+            }
             case "stream" -> {
                 // The source's format and schema, and then options: the source's start with "source.".
                 var reader = spark().readStream().format(command.get(1));

@@ -41,7 +41,7 @@ public final class CallCheck {
                     throw new SluiceException("the argument " + name + " is given twice");
                 }
                 checkValue(name, argument.from(2), arrived.containsKey(name));
-                written.computeIfAbsent(name, _ -> new ArrayList<>()).add(argument.from(2));
+                written.computeIfAbsent(name, first -> new ArrayList<>()).add(argument.from(2));
             }
         }
         for (String bound : List.of("since", "until")) {

@@ -85,19 +85,20 @@ public final class ResultWriter {
         if (type == Field.Type.NUMBER || type == Field.Type.OPTIONAL_TIME) {
             out.writeByte(absent ? 1 : 0);
         }
-        switch (absent ? null : value) {
-            case String text -> writeText(text, out);
-            case List<?> labels -> {
-                out.writeVarint(labels.size());
-                for (Object label : labels) {
-                    out.writeByte(Totals.Key.NULL.equals(label) ? 1 : 0);
-                    write(Field.Type.TEXT, Totals.Key.NULL.equals(label) ? null : label, out);
-                }
+        if (value instanceof String text) {
+            writeText(text, out);
+        } else if (value instanceof List<?> labels) {
+            out.writeVarint(labels.size());
+            for (Object label : labels) {
+                out.writeByte(Totals.Key.NULL.equals(label) ? 1 : 0);
+                write(Field.Type.TEXT, Totals.Key.NULL.equals(label) ? null : label, out);
             }
-            case byte[] user -> out.write(user, 0, user.length);
-            case Double number -> out.writeLong(Double.doubleToLongBits(number));
-            case Number number -> out.writeNumber(number.longValue(), type == Field.Type.STEP ? 4 : 8);
-            case null, default -> {}
+        } else if (value instanceof byte[] user) {
+            out.write(user, 0, user.length);
+        } else if (value instanceof Number number && !absent) {
+            out.writeNumber(
+                    number instanceof Double real ? Double.doubleToLongBits(real) : number.longValue(),
+                    type == Field.Type.STEP ? 4 : 8);
         }
     }
 }

@@ -2,8 +2,7 @@ package io.sluice.spark.job;
 
 import io.sluice.command.FileFormat;
 import io.sluice.core.SluiceException;
-import io.sluice.core.load.Task;
-import io.sluice.core.plan.LoadPlan;
+import io.sluice.core.load.ColumnInputs;
 import io.sluice.spark.row.Reading;
 import io.sluice.spark.run.FrameScan;
 import io.sluice.spark.run.Scan;
@@ -110,9 +109,9 @@ final class ColumnarScans {
     /** Names a file when the columns do not suit. */
     private record Named(URI file, FrameScan scan) implements Scan {
         @Override
-        public void check(LoadPlan plan) {
+        public void check(ColumnInputs table) {
             try {
-                scan.check(plan);
+                scan.check(table);
             } catch (SluiceException e) {
                 throw InputFile.failure(file, e);
             }
@@ -124,8 +123,8 @@ final class ColumnarScans {
         }
 
         @Override
-        public JavaRDD<Task.Result> run(Task task) {
-            return scan.run(task);
+        public <R> JavaRDD<R> run(Loader<R> loader) {
+            return scan.run(loader);
         }
     }
 }

@@ -5,8 +5,7 @@ import io.sluice.command.LoadSummary;
 import io.sluice.command.Timing;
 import io.sluice.core.Json;
 import io.sluice.core.commit.Committer;
-import io.sluice.core.load.LoadRun;
-import io.sluice.core.plan.LoadSettings;
+import io.sluice.spark.run.Destination;
 import io.sluice.spark.run.FrameScan;
 import io.sluice.spark.run.Scan;
 import io.sluice.spark.run.SparkInput;
@@ -55,20 +54,25 @@ final class LoadJob implements Callable<Integer> {
     @Override
     public Integer call() {
         options.checkInput();
-        LoadSettings settings = options.flags.settings(options.connection.connect(Optional::empty));
-        LoadRun run = new LoadRun(settings); // before Spark starts, so that a mistake shows at once
-        SparkConf conf = new SparkConf().setIfMissing("spark.app.name", "sluice load " + settings.table());
+        // Before Spark starts, so that a mistake shows at once.
+        try (Destination table = Destination.open(options.connection.server(Optional::empty), options.flags)) {
+            load(table);
+        }
+        return 0;
+    }
+
+    private void load(Destination table) {
+        SparkConf conf = new SparkConf().setIfMissing("spark.app.name", "sluice load " + options.flags.table);
         if (options.sourceTable == null) {
             SETTINGS.forEach(conf::setIfMissing);
         }
         try (SparkSession spark = SparkSession.builder().config(conf).getOrCreate();
                 ProgressBar bar = new ProgressBar()) {
             Supplier<Timing> clock = Timing.start();
-            LoadSummary summary = LoadSummary.of(settings.table(), run.run(input(spark, bar)), clock.get());
+            LoadSummary summary = table.load(input(spark, bar), clock);
             bar.close();
             System.out.println(options.json ? Json.write(summary) : summary.text());
         }
-        return 0;
     }
 
     private SparkInput input(SparkSession spark, ProgressBar bar) {

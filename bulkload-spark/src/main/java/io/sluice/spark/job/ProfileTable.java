@@ -69,11 +69,15 @@ final class ProfileTable implements Buckets {
         }
         List<Column> columns = new ArrayList<>(List.of(new Column(idName, id.type())));
         for (String name : names) {
-            frames.forEach(frame -> field(frame, name.strip()));
-            StructField field = field(first, name.strip());
+            // Where files differ, a float must not be the type that doubles are read into.
+            FrameScan widest = frames.stream()
+                    .min(Comparator.comparing(frame ->
+                            field(frame, name.strip()).dataType().simpleString().contains("float")))
+                    .orElseThrow();
+            StructField field = field(widest, name.strip());
             String type = isLong && columns.size() == 1
                     ? "String"
-                    : typeOf(field, first.readings().get(field.name()));
+                    : typeOf(field, widest.readings().get(field.name()));
             boolean several = field.dataType() instanceof ArrayType;
             columns.add(Profiles.column(field.name(), type, several));
             details.put(field.name(), new Catalog.Detail(type.replace("Float32", "Float64"), several || isLong, ""));
@@ -125,11 +129,10 @@ final class ProfileTable implements Buckets {
         List<Task.Result> bitmaps = new ArrayList<>();
         double share = SparkTasks.BESIDE_QUERY / 2;
         Task.Result ids = SparkTasks.run(
-                        job.ids(),
-                        share,
-                        idLoader -> SparkTasks.run(job.bitmaps(), share, loader -> job.feed(buckets, idLoader, loader))
-                                .forEachRemaining(bitmaps::add))
-                .next();
+                job.ids(),
+                share,
+                idLoader -> bitmaps.add(
+                        SparkTasks.run(job.bitmaps(), share, loader -> job.feed(buckets, idLoader, loader))));
         return new Results(ids, bitmaps.get(0));
     }
 
@@ -143,15 +146,15 @@ final class ProfileTable implements Buckets {
 
     private static String typeOf(StructField field, @Nullable Reading special) {
         DataType type = field.dataType() instanceof ArrayType array ? array.elementType() : field.dataType();
-        return switch (special != null ? special.name() : type.typeName().replaceFirst("[( ].*", "")) {
-            case "string", "char", "varchar", "binary" -> "String";
-            case "byte", "short", "integer", "long" -> "Int64";
-            case "UNSIGNED_LONG" -> "UInt64";
-            case "float" -> "Float32";
-            case "double" -> "Float64";
-            case "decimal" -> "Decimal(38, " + ((DecimalType) type).scale() + ")";
-            case "boolean" -> "Bool";
-            case "date" -> "Date32";
+        return switch (special != null ? special : Reading.of(type).orElse(Reading.NULL)) {
+            case STRING, BINARY -> "String";
+            case BYTE, SHORT, INT, LONG -> "Int64";
+            case UNSIGNED_LONG -> "UInt64";
+            case FLOAT -> "Float32";
+            case DOUBLE -> "Float64";
+            case DECIMAL -> "Decimal(38, " + ((DecimalType) type).scale() + ")";
+            case BOOLEAN -> "Bool";
+            case DATE -> "Date32";
             default ->
                 throw new SluiceException("the column " + field.name()
                         + " is no text, number or date, nor an array of those; leave it out with --tags, or cast it");

@@ -3,9 +3,7 @@ package io.sluice.spark.job;
 import io.sluice.command.FileFormat;
 import io.sluice.core.SluiceException;
 import io.sluice.core.load.ColumnInputs;
-import io.sluice.core.load.Task;
-import io.sluice.core.load.TaskLoader;
-import io.sluice.core.plan.LoadPlan;
+import io.sluice.core.load.RowSink;
 import io.sluice.spark.run.Scan;
 import io.sluice.spark.run.SparkTasks;
 import io.sluice.spark.text.CsvFile;
@@ -40,8 +38,8 @@ record TextScan(JavaSparkContext context, List<InputFile> files) implements Scan
     }
 
     @Override
-    public void check(LoadPlan plan) {
-        var unused = new ColumnInputs(plan); // each file has its own header
+    public void check(ColumnInputs table) {
+        // each file has its own header
     }
 
     @Override
@@ -51,14 +49,15 @@ record TextScan(JavaSparkContext context, List<InputFile> files) implements Scan
     }
 
     @Override
-    public JavaRDD<Task.Result> run(Task task) {
+    public <R> JavaRDD<R> run(Loader<R> loader) {
         SerializableConfiguration hadoop = new SerializableConfiguration(context.hadoopConfiguration());
         return context.parallelize(files, tasks())
-                .mapPartitions(
-                        share -> SparkTasks.run(task, SparkTasks.ALONE, loader -> load(loader, share, hadoop.value())));
+                .mapPartitions(share -> List.of(
+                                loader.load(SparkTasks.ALONE, sink -> load(sink, share, hadoop.value())))
+                        .iterator());
     }
 
-    private static void load(TaskLoader task, Iterator<InputFile> files, Configuration hadoop) {
+    private static void load(RowSink task, Iterator<InputFile> files, Configuration hadoop) {
         CompressionCodecFactory codecs = new CompressionCodecFactory(hadoop);
         files.forEachRemaining(file -> {
             CompressionCodec codec = codecs.getCodec(file.path());

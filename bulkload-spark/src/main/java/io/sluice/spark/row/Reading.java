@@ -35,7 +35,7 @@ public enum Reading {
         this.kind = kind;
     }
 
-    static Optional<Reading> of(DataType type) {
+    public static Optional<Reading> of(DataType type) {
         // The name up to a parameter or a collation.
         return Optional.ofNullable(
                 switch (type.typeName().replaceFirst("[( ].*", "")) {

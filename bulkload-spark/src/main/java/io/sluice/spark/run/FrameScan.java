@@ -2,9 +2,7 @@ package io.sluice.spark.run;
 
 import io.sluice.core.SluiceException;
 import io.sluice.core.load.ColumnInputs;
-import io.sluice.core.load.Task;
-import io.sluice.core.load.TaskLoader;
-import io.sluice.core.plan.LoadPlan;
+import io.sluice.core.load.RowSink;
 import io.sluice.spark.row.Reading;
 import io.sluice.spark.row.RowCopier;
 import java.io.Serializable;
@@ -84,8 +82,8 @@ public record FrameScan(
     }
 
     @Override
-    public void check(LoadPlan plan) {
-        var unused = new RowCopier(new ColumnInputs(plan), schema, readings);
+    public void check(ColumnInputs table) {
+        var unused = new RowCopier(table, schema, readings);
     }
 
     @Override
@@ -94,20 +92,21 @@ public record FrameScan(
     }
 
     @Override
-    public JavaRDD<Task.Result> run(Task task) {
+    public <R> JavaRDD<R> run(Loader<R> loader) {
         // The record itself, with its RDD, must stay on the driver.
         Feeder feeder = new Feeder(schema, readings, failures);
         double share = heapShare;
-        return items.mapPartitions(own -> SparkTasks.run(task, share, loader -> feeder.feed(own, loader)));
+        return items.mapPartitions(own ->
+                List.of(loader.load(share, sink -> feeder.feed(own, sink))).iterator());
     }
 
     private record Feeder(StructType schema, Map<String, Reading> readings, Failures failures) implements Serializable {
-        void feed(Iterator<?> items, TaskLoader loader) {
-            RowCopier copier = new RowCopier(loader.inputs(), schema, readings);
+        void feed(Iterator<?> items, RowSink sink) {
+            RowCopier copier = new RowCopier(sink.inputs(), schema, readings);
             try {
                 while (items.hasNext()) {
                     Object item = items.next();
-                    loader.rowsAdded(
+                    sink.rowsAdded(
                             item instanceof ColumnarBatch batch ? copier.add(batch) : copier.add((InternalRow) item));
                 }
             } catch (Exception e) {

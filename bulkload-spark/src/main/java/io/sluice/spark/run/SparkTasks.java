@@ -4,8 +4,6 @@ import io.sluice.core.load.Task;
 import io.sluice.core.load.TaskLoader;
 import io.sluice.core.protocol.StagedPart;
 import java.nio.file.Path;
-import java.util.Iterator;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -30,7 +28,7 @@ public final class SparkTasks {
     private SparkTasks() {}
 
     /** @param heapShare for the buffers of all tasks in the executor */
-    public static Iterator<Task.Result> run(Task task, double heapShare, Consumer<TaskLoader> feed) {
+    public static Task.Result run(Task task, double heapShare, Consumer<TaskLoader> feed) {
         SparkConf conf = SparkEnv.get().conf();
         Matcher local = LOCAL_THREADS.matcher(conf.get("spark.master", ""));
         int slots = local.matches()
@@ -44,13 +42,19 @@ public final class SparkTasks {
                 new TaskLoader(task, TaskContext.getPartitionId(), conf.getSizeAsBytes(BUFFER_SETTING, share), spill)) {
             feed.accept(loader);
             Task.Result result = loader.finish();
-            OutputMetrics shown = TaskContext.get().taskMetrics().outputMetrics();
-            shown.setRecordsWritten(result.parts().stream()
-                    .mapToLong(part -> part.content().inputRows())
-                    .sum());
-            shown.setBytesWritten(
+            show(
+                    result.parts().stream()
+                            .mapToLong(part -> part.content().inputRows())
+                            .sum(),
                     result.parts().stream().mapToLong(StagedPart::bytes).sum());
-            return List.of(result).iterator();
+            return result;
         }
+    }
+
+    /** In Spark's own pages. */
+    private static void show(long rows, long bytes) {
+        OutputMetrics shown = TaskContext.get().taskMetrics().outputMetrics();
+        shown.setRecordsWritten(rows);
+        shown.setBytesWritten(bytes);
     }
 }

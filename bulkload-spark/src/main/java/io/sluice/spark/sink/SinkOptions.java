@@ -5,9 +5,8 @@ import io.sluice.command.LoadFlags;
 import io.sluice.command.LoadSummary;
 import io.sluice.command.Timing;
 import io.sluice.core.SluiceException;
-import io.sluice.core.client.ClickHouse;
-import io.sluice.core.load.LoadRun;
-import io.sluice.core.plan.LoadSettings;
+import io.sluice.core.client.Server;
+import io.sluice.spark.run.Destination;
 import io.sluice.spark.run.FrameScan;
 import io.sluice.spark.run.SparkInput;
 import java.util.List;
@@ -46,7 +45,7 @@ record SinkOptions(Map<String, String> given) {
         return LoadFlags.parse(own);
     }
 
-    ClickHouse entry() {
+    Server server() {
         return ConnectionOptions.resolve(given.get("url"), given.get("user"), given.get("password"))
                 .orElseThrow(() -> new SluiceException("the sluice format needs the option url"));
     }
@@ -54,23 +53,25 @@ record SinkOptions(Map<String, String> given) {
     /** @param digest if something else than the rows tells this input from another */
     void load(Dataset<Row> data, Optional<String> digest) {
         LoadFlags flags = flags();
-        LoadSettings settings = flags.settings(entry());
         Supplier<Timing> clock = Timing.start();
-        LoadRun run = new LoadRun(settings);
-        FrameScan scan = FrameScan.ofQuery(data);
-        LoadRun.Report report = run.run(new SparkInput(
-                JavaSparkContext.fromSparkContext(scan.items().context()),
-                List.of(scan),
-                digest,
-                Optional.ofNullable(flags.stageDirectory)));
-        String summary = LoadSummary.of(settings.table(), report, clock.get()).text();
+        LoadSummary summary;
+        try (Destination table = Destination.open(server(), flags)) {
+            FrameScan scan = FrameScan.ofQuery(data);
+            summary = table.load(
+                    new SparkInput(
+                            JavaSparkContext.fromSparkContext(scan.items().context()),
+                            List.of(scan),
+                            digest,
+                            Optional.ofNullable(flags.stageDirectory)),
+                    clock);
+        }
         // Spark shows only warnings by default, and these are what a user would want to know.
-        if (report.repeated()
-                || !report.outcome().warnings().isEmpty()
-                || (!report.reason().isEmpty() && settings.route().isEmpty())) {
-            LOG.warn(summary);
+        if (summary.repeated()
+                || !summary.warnings().isEmpty()
+                || (!summary.reason().isEmpty() && !given.containsKey("route"))) {
+            LOG.warn(summary.text());
         } else {
-            LOG.info(summary);
+            LOG.info(summary.text());
         }
     }
 

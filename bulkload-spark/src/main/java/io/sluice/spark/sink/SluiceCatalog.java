@@ -1,11 +1,19 @@
 package io.sluice.spark.sink;
 
 import io.sluice.core.SluiceException;
+import io.sluice.core.client.ClickHouse;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
 import io.sluice.core.table.ColumnDefinition;
 import io.sluice.core.table.TableDefinition;
+import io.sluice.doris.Doris;
+import io.sluice.doris.DorisSql;
+import io.sluice.doris.Frontend;
+import io.sluice.doris.table.DorisColumn;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
@@ -37,19 +45,30 @@ public final class SluiceCatalog implements TableCatalog {
 
     @Override
     public Identifier[] listTables(String[] namespace) {
-        return options
-                .entry()
-                .values("SELECT name FROM system.tables WHERE database = " + Sql.literal(database(namespace)))
-                .stream()
-                .map(table -> Identifier.of(namespace, table))
-                .toArray(Identifier[]::new);
+        List<String> tables = options.server() instanceof Doris doris
+                ? ask(
+                        doris,
+                        frontend ->
+                                frontend.query("SHOW TABLES FROM " + DorisSql.identifier(database(namespace))).stream()
+                                        .map(row -> row.text("Tables_in_" + database(namespace)))
+                                        .toList())
+                : ((ClickHouse) options.server())
+                        .values("SELECT name FROM system.tables WHERE database = " + Sql.literal(database(namespace)));
+        return tables.stream().map(table -> Identifier.of(namespace, table)).toArray(Identifier[]::new);
     }
 
     /** Spark needs only the columns' names, since it casts nothing; their types are given as comments. */
     @Override
     public Table loadTable(Identifier identifier) {
         TableName table = new TableName(database(identifier.namespace()), identifier.name());
-        StructField[] fields = TableDefinition.read(options.entry(), table).columns().stream()
+        List<ColumnDefinition> columns = options.server() instanceof Doris doris
+                ? ask(
+                        doris,
+                        frontend -> DorisColumn.read(frontend, table).stream()
+                                .map(DorisColumn::definition)
+                                .toList())
+                : TableDefinition.read((ClickHouse) options.server(), table).columns();
+        StructField[] fields = columns.stream()
                 .filter(ColumnDefinition::isInsertable)
                 .map(column -> DataTypes.createStructField(column.name(), DataTypes.StringType, true)
                         .withComment(column.typeName()))
@@ -79,11 +98,17 @@ public final class SluiceCatalog implements TableCatalog {
         throw onlyWrites();
     }
 
+    private static <T> T ask(Doris doris, Function<Frontend, T> question) {
+        try (Frontend frontend = new Frontend(doris, Duration.ofMinutes(1))) {
+            return question.apply(frontend);
+        }
+    }
+
     private static String database(String[] namespace) {
         return namespace.length == 0 ? "default" : String.join(".", namespace);
     }
 
     private static SluiceException onlyWrites() {
-        return new SluiceException("Sluice's catalog only adds rows; define tables in ClickHouse");
+        return new SluiceException("Sluice's catalog only adds rows; define tables in the database");
     }
 }

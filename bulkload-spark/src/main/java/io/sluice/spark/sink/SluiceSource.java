@@ -2,8 +2,8 @@ package io.sluice.spark.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.command.LoadFlags;
 import io.sluice.core.SluiceException;
-import io.sluice.core.plan.LoadSettings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -55,9 +55,9 @@ public final class SluiceSource implements TableProvider, StreamSinkProvider, Da
             given.put(option._1(), option._2());
         }
         SinkOptions options = SinkOptions.of(given);
-        LoadSettings settings = options.flags().settings(options.entry());
-        if (!settings.loadId().isEmpty()
-                || (mode.equals(OutputMode.Complete()) && !settings.mode().overwrites())) {
+        LoadFlags flags = options.flags();
+        var unused = options.server();
+        if (!flags.loadId().isEmpty() || (mode.equals(OutputMode.Complete()) && !flags.overwrites())) {
             throw new SluiceException(
                     "a stream takes no load-id, and its complete output needs the option mode = overwrite-partitions");
         }

@@ -8,7 +8,7 @@ import io.sluice.command.CsvDialect;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.HttpException;
 import io.sluice.core.load.ColumnInputs;
-import io.sluice.core.load.TaskLoader;
+import io.sluice.core.load.RowSink;
 import io.sluice.core.value.ValueException;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -28,10 +28,10 @@ import org.jspecify.annotations.Nullable;
 public final class CsvFile {
     private static final int MAX_HEAD_CHARS = 1 << 20;
 
-    private final TaskLoader task;
+    private final RowSink task;
     private final ColumnInputs inputs;
 
-    public CsvFile(TaskLoader task) {
+    public CsvFile(RowSink task) {
         this.task = task;
         this.inputs = task.inputs();
     }

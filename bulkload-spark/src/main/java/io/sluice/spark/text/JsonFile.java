@@ -9,7 +9,7 @@ import io.sluice.core.SluiceException;
 import io.sluice.core.client.HttpException;
 import io.sluice.core.load.ColumnInputs;
 import io.sluice.core.load.ColumnMatcher;
-import io.sluice.core.load.TaskLoader;
+import io.sluice.core.load.RowSink;
 import io.sluice.core.value.ValueException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,13 +22,13 @@ public final class JsonFile {
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .build();
 
-    private final TaskLoader task;
+    private final RowSink task;
     private final ColumnInputs inputs;
     private final boolean[] given;
     private final BitSet everGiven = new BitSet();
     private boolean hasRows;
 
-    public JsonFile(TaskLoader task) {
+    public JsonFile(RowSink task) {
         this.task = task;
         this.inputs = task.inputs();
         this.given = new boolean[inputs.count()];

@@ -1,6 +1,6 @@
 package io.sluice.command;
 
-import io.sluice.core.client.ClickHouse;
+import io.sluice.core.client.Server;
 import io.sluice.core.commit.Access;
 import java.time.Duration;
 import picocli.CommandLine.Option;
@@ -22,10 +22,10 @@ public final class AccessOptions {
 
     @Option(
             names = "--allow-cleartext",
-            description = "Send the password to a DataReceive on another machine without TLS.")
+            description = "Send the password to a DataReceive or a Doris backend on another machine without TLS.")
     private boolean allowsCleartext;
 
-    public Access access(ClickHouse entry) {
+    public Access access(Server entry) {
         return new Access(entry.account(), maxWait, allowsCleartext);
     }
 }

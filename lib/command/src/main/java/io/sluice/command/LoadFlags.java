@@ -8,12 +8,18 @@ import io.sluice.core.protocol.Mode;
 import io.sluice.core.protocol.Names;
 import io.sluice.core.protocol.Route;
 import io.sluice.core.sql.TableName;
+import io.sluice.core.sql.Tokens;
+import io.sluice.doris.Doris;
+import io.sluice.doris.load.DorisSettings;
+import io.sluice.doris.rows.Encoder;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -42,8 +48,8 @@ public final class LoadFlags {
             names = "--table",
             required = true,
             paramLabel = "DB.TABLE",
-            description = "A Distributed table, or a MergeTree table on one node.")
-    private String table;
+            description = "A Distributed table, a MergeTree table on one node, or a Doris table.")
+    public String table;
 
     @Option(
             names = "--mode",
@@ -95,6 +101,24 @@ public final class LoadFlags {
             description = "A Hadoop directory through which the driver serves executors that cannot reach the nodes.")
     public @Nullable String stageDirectory;
 
+    @Option(
+            names = "--derive",
+            paramLabel = "COLUMN=SQL",
+            description = "For Doris: compute a column, such as uv=hll_hash(user_id).")
+    private Map<String, String> derived = new LinkedHashMap<>();
+
+    @Option(
+            names = "--encoding",
+            paramLabel = "NAME",
+            description = "For Doris: arrow or json. Default: arrow where that is possible.")
+    private Encoder.@Nullable Encoding encoding;
+
+    @Option(
+            names = "--forgotten",
+            paramLabel = "STATE",
+            description = "For Doris, if a rerun asks: committed or aborted.")
+    private DorisSettings.Forgotten forgotten = DorisSettings.Forgotten.STOP;
+
     @Mixin
     private AccessOptions access;
 
@@ -115,7 +139,8 @@ public final class LoadFlags {
                 });
         try {
             line.parseArgs(options.entrySet().stream()
-                    .map(option -> "--" + option.getKey() + "=" + option.getValue())
+                    .flatMap(option -> values(option.getKey(), option.getValue())
+                            .map(value -> "--" + option.getKey() + "=" + value))
                     .toArray(String[]::new));
         } catch (ParameterException e) {
             throw new SluiceException(String.valueOf(e.getMessage()).replace("--", ""), e);
@@ -123,7 +148,42 @@ public final class LoadFlags {
         return flags;
     }
 
+    /** Spark takes an option once, so several expressions come in one, with commas between. */
+    private static Stream<String> values(String option, String value) {
+        return option.equals("derive") ? Tokens.of(value).split(",").stream().map(Tokens::toString) : Stream.of(value);
+    }
+
+    /** Empty for a load without a name. */
+    public String loadId() {
+        return loadId == null ? "" : Names.loadId(loadId);
+    }
+
+    public boolean overwrites() {
+        return mode != WriteMode.APPEND;
+    }
+
+    public DorisSettings settings(Doris doris) {
+        if (viewRows != null || route != null || stageDirectory != null) {
+            throw new SluiceException("view-rows, route and stage-dir are options for ClickHouse");
+        }
+        return new DorisSettings(
+                doris,
+                TableName.parse(table),
+                loadId(),
+                overwrites(),
+                access.access(doris),
+                access.workDatabase,
+                new ColumnNames(renamed, skipped, skipsUnknown),
+                derived,
+                Optional.ofNullable(encoding),
+                forgotten,
+                maxRate);
+    }
+
     public LoadSettings settings(ClickHouse entry) {
+        if (!derived.isEmpty() || encoding != null || forgotten != DorisSettings.Forgotten.STOP) {
+            throw new SluiceException("derive, encoding and forgotten are options for Doris");
+        }
         Mode resolved = mode == WriteMode.APPEND
                 ? Mode.APPEND
                 : viewRows == null
@@ -134,7 +194,7 @@ public final class LoadFlags {
         return new LoadSettings(
                 entry,
                 TableName.parse(table),
-                loadId == null ? "" : Names.loadId(loadId),
+                loadId(),
                 resolved,
                 Optional.ofNullable(route),
                 access.access(entry),

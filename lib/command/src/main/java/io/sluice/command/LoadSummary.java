@@ -6,6 +6,8 @@ import io.sluice.core.load.LoadRun;
 import io.sluice.core.protocol.Decision;
 import io.sluice.core.protocol.Load;
 import io.sluice.core.sql.TableName;
+import io.sluice.doris.load.DorisLoad;
+import io.sluice.doris.load.Upload;
 import java.util.List;
 import java.util.Locale;
 
@@ -14,7 +16,9 @@ import java.util.Locale;
  *
  * @param reason why the route is not that of parts, or empty
  * @param repeated whether an earlier run had loaded the rows, so that this one added nothing
- * @param bytes the size of the uploaded parts
+ * @param parts or for Doris, transactions
+ * @param shards 0 for Doris
+ * @param bytes the size of what was uploaded
  * @param time from the end of Spark's start-up to the end of the commit
  */
 public record LoadSummary(
@@ -46,6 +50,24 @@ public record LoadSummary(
                 time);
     }
 
+    public static LoadSummary of(TableName table, DorisLoad.Report report, Timing time) {
+        List<Upload> uploads = report.commit().uploads().stream()
+                .filter(upload -> upload.rows() > 0)
+                .toList();
+        return new LoadSummary(
+                report.loadId(),
+                table.toString(),
+                "stream load as " + report.encoding().label(),
+                "",
+                report.repeated(),
+                report.commit().rows(),
+                uploads.size(),
+                0,
+                uploads.stream().mapToLong(Upload::bytes).sum(),
+                List.of(),
+                time);
+    }
+
     public String text() {
         String notes = warnings.stream().map(warning -> "\nwarning: " + warning).collect(joining());
         if (repeated) {
@@ -59,14 +81,15 @@ public record LoadSummary(
         }
         return String.format(
                 Locale.ROOT,
-                "Loaded %s into %s in %.1f s (%,.0f rows/s)%n  route    %s%n  parts    %,d on %s, %s%n  load id  %s%s",
+                "Loaded %s into %s in %.1f s (%,.0f rows/s)%n  route    %s%n  %s, %s%n  load id  %s%s",
                 count(rows, "row"),
                 table,
                 time.wallSeconds(),
                 rows / time.wallSeconds(),
                 reason.isEmpty() ? route : route + ", because " + reason,
-                parts,
-                count(shards, "shard"),
+                shards == 0
+                        ? "sent     " + count(parts, "transaction")
+                        : String.format(Locale.ROOT, "parts    %,d on %s", parts, count(shards, "shard")),
                 Units.bytes(bytes),
                 loadId,
                 notes);

@@ -7,6 +7,7 @@ import io.sluice.core.Json;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.plan.LoadPlan;
 import io.sluice.core.plan.Planner;
+import io.sluice.doris.Doris;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
@@ -32,7 +33,7 @@ public final class PeerMain {
                             .mode("append")
                             .save();
                 case "client" -> {
-                    ClickHouse entry =
+                    ClickHouse entry = (ClickHouse)
                             ConnectionOptions.resolve(null, null, null).orElseThrow();
                     LoadPlan plan = Planner.of(
                                     LoadFlags.parse(Map.of("table", args[1])).settings(entry), "")
@@ -41,6 +42,20 @@ public final class PeerMain {
                             .toRdd()
                             .toJavaRDD()
                             .foreachPartition(new ClientInsert(entry, args[1], plan, rows.schema()));
+                }
+                case "doris-arrow", "doris-csv", "doris-json" -> {
+                    Doris doris =
+                            (Doris) ConnectionOptions.resolve(null, null, null).orElseThrow();
+                    rows.write()
+                            .format("doris")
+                            .option("doris.fenodes", doris.frontend())
+                            .option("doris.table.identifier", args[1])
+                            .option("doris.user", doris.account().user())
+                            .option("doris.password", doris.account().password())
+                            .option("doris.sink.enable-2pc", true)
+                            .option("doris.sink.properties.format", args[0].substring("doris-".length()))
+                            .mode("append")
+                            .save();
                 }
                 default -> throw new IllegalArgumentException(args[0]);
             }

@@ -2,6 +2,7 @@ package io.sluice.cli;
 
 import io.sluice.cli.local.Services;
 import io.sluice.cli.workload.AudienceRace;
+import io.sluice.cli.workload.DorisRace;
 import io.sluice.cli.workload.LoadRace;
 import io.sluice.cli.workload.QueryBench;
 import io.sluice.cli.workload.RebalanceRace;
@@ -108,6 +109,38 @@ final class BenchCommand {
                         result.parts()));
         report.note(
                 "\nAfter every load the table held the rows of the engine's own. Server CPU is ClickHouse's plus DataReceive's.");
+    }
+
+    @Command(name = "doris", description = "Send Parquet files to a stand-in for Doris, and by the official connector.")
+    void doris(
+            @Mixin ReportOptions report,
+            @Option(names = "--rows", paramLabel = "N", defaultValue = "10000000", description = "Default: 10 million.")
+                    long rows,
+            @Option(names = "--shape", paramLabel = "SHAPE", defaultValue = "events", description = "Default: events.")
+                    Shape shape,
+            @Option(names = "--seed", paramLabel = "N", defaultValue = "1", description = "For the rows. Default: 1.")
+                    long seed,
+            @Option(
+                            names = "--runs",
+                            paramLabel = "N",
+                            defaultValue = "3",
+                            description = "Medians of this many. Default: 3.")
+                    int runs,
+            @Option(
+                            names = "--ways",
+                            split = ",",
+                            paramLabel = "WAY",
+                            description = "Of ${COMPLETION-CANDIDATES}. Default: all.")
+                    @Nullable
+                    List<DorisRace.Way> ways)
+            throws IOException, InterruptedException {
+        report.print(
+                new DorisRace(new Workload(new Setup().start(rows, runs), "bench", shape, rows, seed))
+                        .run(ways == null ? List.of(DorisRace.Way.values()) : ways, runs),
+                List.of("way", "wall s", "Spark CPU s"),
+                result -> List.of(result.way(), result.wallSeconds(), result.sparkCpuSeconds()));
+        report.note(
+                "\nEvery load committed all rows. The stand-in only counts them, so Doris's own work is not in these times.");
     }
 
     @Command(name = "rebalance", description = "Go from three shards to four, and by INSERT ... SELECT FROM remote().")

@@ -23,7 +23,7 @@ final class LoadCommand implements Callable<Integer> {
         options.checkInput();
         return LocalSpark.bundled()
                 .load(
-                        Services.connect(options.connection),
+                        options.connection.server(Services::defaultSandbox),
                         spec.root().commandLine().getParseResult().originalArgs());
     }
 }

@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "sluice",
-        description = "Bulk loading, rebalancing and event analysis for ClickHouse.",
+        description = "Bulk loading, rebalancing and event analysis for ClickHouse and Doris.",
         footer = "%nTo see it work: sluice demo",
         subcommands = {
             DemoCommand.class,
@@ -17,6 +17,7 @@ import picocli.CommandLine.Command;
             RebalanceCommand.class,
             DatasetCommand.class,
             AudienceCommand.class,
+            DorisCommand.class,
             UdfCommand.class,
             ReceiveCommand.class,
             OffloadCommand.class,

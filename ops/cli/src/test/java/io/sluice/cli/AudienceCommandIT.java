@@ -1,16 +1,26 @@
 package io.sluice.cli;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.command.ConnectionOptions;
 import io.sluice.core.fixture.Cluster;
+import io.sluice.core.sql.TableName;
+import io.sluice.doris.Doris;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Tags through Spark, and audiences on the command line. */
 class AudienceCommandIT {
@@ -57,6 +67,52 @@ class AudienceCommandIT {
             assertThat(audience.apply("overlap|young|listed|--json").succeeded())
                     .contains("\"shared_users\":1");
             assertThat(audience.apply("contains|listed|8").succeeded()).isEqualTo("false");
+            copyToDoris(environment);
+        }
+    }
+
+    /** Each BITMAP is read as Doris's source describes it, and its numbers are turned back into ids. */
+    private static void copyToDoris(Map<String, String> clickHouse) throws IOException {
+        try (DorisLoads loads = new DorisLoads()) {
+            TableName ids = loads.tables.create("tags_ids", "", "number|bigint|No", "id|text|No");
+            TableName tags = loads.tables.create(
+                    "tags",
+                    "AUTO PARTITION BY LIST (`name`)\n()",
+                    "name|varchar(1000)|No",
+                    "value|varchar(65533)|No",
+                    "users|bitmap|No");
+            Doris doris = loads.doris.doris();
+            Map<String, String> environment = new HashMap<>(clickHouse);
+            environment.put("SLUICE_DORIS_PASSWORD", doris.account().password());
+            Exit.sluice(
+                            environment,
+                            "doris",
+                            "tags",
+                            "--to=" + doris.url(),
+                            "--to-user=" + doris.account().user(),
+                            "--table=db.tags",
+                            "age",
+                            "listed")
+                    .succeeded();
+            Map<Long, String> idOf = loads.tables.rows(ids).stream()
+                    .map(row -> row.split("\\|"))
+                    .collect(toMap(row -> Long.valueOf(row[0]), row -> row[1]));
+            Map<String, List<String>> members = new HashMap<>();
+            for (String line : loads.tables.rows(tags)) {
+                String[] row = line.split("\\|", -1);
+                ByteBuffer bytes =
+                        ByteBuffer.wrap(Base64.getDecoder().decode(row[2])).order(ByteOrder.LITTLE_ENDIAN);
+                assertThat(bytes.getShort()).isEqualTo((short) 0x0104);
+                long high = (long) bytes.getInt() << 32;
+                RoaringBitmap low = new RoaringBitmap();
+                low.deserialize(bytes);
+                low.stream()
+                        .forEach(position -> members.computeIfAbsent(row[0] + "=" + row[1], _ -> new ArrayList<>())
+                                .add(idOf.get(high | position)));
+            }
+            assertThat(members).hasSize(51);
+            assertThat(members.get("listed=")).containsExactlyInAnyOrder("7", "18446744073709550002");
+            assertThat(members.get("age=49")).hasSize(20).contains("18446744073709550999");
         }
     }
 

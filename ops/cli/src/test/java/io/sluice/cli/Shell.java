@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.cli.local.LocalSpark;
 import io.sluice.core.Json;
-import io.sluice.core.client.ClickHouse;
+import io.sluice.core.client.Server;
 import io.sluice.core.sql.TableName;
 import java.io.BufferedReader;
 import java.io.EOFException;
@@ -22,7 +22,7 @@ final class Shell implements AutoCloseable {
     private final BufferedReader replies;
 
     /** @param runtime the module under {@code ops} that collects Spark's jars */
-    Shell(String runtime, ClickHouse entry, Path scratch, List<String> options, Path... extraJars) throws IOException {
+    Shell(String runtime, Server entry, Path scratch, List<String> options, Path... extraJars) throws IOException {
         // Executors of their own, which a local-cluster master starts, find Spark by its home.
         Path home = Files.createTempDirectory(scratch, "spark");
         Files.createSymbolicLink(home.resolve("jars"), LocalSpark.built("ops/" + runtime + "/target/jars"));

@@ -1,9 +1,7 @@
 package io.sluice.bridge.udf;
 
 import io.sluice.analysis.AnalysisException;
-import io.sluice.analysis.query.Arguments;
 import io.sluice.analysis.query.Calendar;
-import io.sluice.analysis.query.View;
 import io.sluice.core.SluiceException;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.bytes.ByteSource;
@@ -12,7 +10,6 @@ import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** One process of a function's pool. For each block the engine sends the number of rows on a line, and then the rows. */
 public final class UdfMain {
@@ -57,15 +54,5 @@ public final class UdfMain {
             options.put(in.readString(MAX_TEXT_BYTES), List.of(in.readString(MAX_TEXT_BYTES)));
         }
         return options;
-    }
-
-    /** Without those of the view's arguments that only a dataset can serve. */
-    static Arguments arguments(View view, Map<String, List<String>> given) {
-        Set<String> others = Set.of("by", "hold", "entry_unit", "filter", "node", "max_nodes", "time_zone");
-        return Arguments.of(
-                view.arguments().stream()
-                        .filter(argument -> !others.contains(argument.name()))
-                        .toList(),
-                given);
     }
 }

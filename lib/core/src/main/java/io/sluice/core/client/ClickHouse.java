@@ -24,7 +24,7 @@ import okhttp3.RequestBody;
  * @param pin empty, or the identity of the node that must run each statement, when the URL is a load balancer's
  */
 public record ClickHouse(String url, Credentials account, Map<String, String> parameters, String pin)
-        implements Serializable {
+        implements Server, Serializable {
     /** An expression that tells nodes apart. A table's UUID does not: ON CLUSTER gives every node the same. */
     public static final String IDENTITY = "concat(hostName(), ':', toString(tcpPort()))";
 

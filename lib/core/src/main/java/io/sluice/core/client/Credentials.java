@@ -7,7 +7,7 @@ import java.util.Base64;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A ClickHouse account. The password never shows in {@link #toString}. */
+/** A database account. The password never shows in {@link #toString}. */
 public record Credentials(String user, String password) implements Serializable {
     private static final String BASIC = "Basic ";
 

@@ -111,15 +111,24 @@ public final class Http {
         });
     }
 
+    /** Sends a request at most once, and gives up if the other side neither reads nor answers for so long. */
+    public static <T> T callOnce(Request request, String service, Duration silence, ResponseReader<T> reader) {
+        return call(ONCE.newBuilder().readTimeout(silence).writeTimeout(silence).build(), request, service, reader);
+    }
+
     static <T> T call(Request request, String service, boolean repeatable, ResponseReader<T> reader) {
-        try (Response response = (repeatable ? POOLED : ONCE).newCall(request).execute()) {
+        return call(repeatable ? POOLED : ONCE, request, service, reader);
+    }
+
+    private static <T> T call(OkHttpClient client, Request request, String service, ResponseReader<T> reader) {
+        try (Response response = client.newCall(request).execute()) {
             return reader.read(response);
         } catch (IOException e) {
             throw new HttpException(HttpException.UNAVAILABLE, "no answer from " + service + ": " + e.getMessage(), e);
         }
     }
 
-    static String errorText(Response response) throws IOException {
+    public static String errorText(Response response) throws IOException {
         return response.peekBody(MAX_ERROR_BYTES).string().strip();
     }
 }

@@ -15,7 +15,15 @@ import java.util.Map;
 
 /** Where a source puts its values: a writer for each column that an INSERT may name, and errors that name the column. */
 public final class ColumnInputs {
+    /** Appends what stands in a column that the input leaves out. */
+    public interface Filler {
+        void fill(int column, ValueWriter writer);
+    }
+
+    private static final Filler PLACEHOLDER = (column, writer) -> writer.addOmitted();
+
     private final Block block;
+    private final Filler filler;
     private final ValueWriter[] writers;
     private final boolean[] hasDefault;
 
@@ -25,7 +33,7 @@ public final class ColumnInputs {
     private final ColumnMatcher matcher;
 
     public ColumnInputs(LoadPlan plan) {
-        this(plan.rules().columns(), plan.rules().inputs(), plan.names(), plan.serverZone());
+        this(plan.rules().columns(), plan.rules().inputs(), plan.names(), plan.serverZone(), PLACEHOLDER);
     }
 
     /** For rows that go to no table. The input's further columns are left out. */
@@ -37,10 +45,14 @@ public final class ColumnInputs {
                         .toList(),
                 columns,
                 new ColumnNames(Map.of(), List.of(), true),
-                "UTC");
+                "UTC",
+                PLACEHOLDER);
     }
 
-    private ColumnInputs(List<ColumnDefinition> table, List<Column> held, ColumnNames names, String zone) {
+    /** @param held those of the table's columns that are insertable */
+    public ColumnInputs(
+            List<ColumnDefinition> table, List<Column> held, ColumnNames names, String zone, Filler filler) {
+        this.filler = filler;
         List<ColumnDefinition> definitions =
                 table.stream().filter(ColumnDefinition::isInsertable).toList();
         this.block = Block.empty(held);
@@ -82,7 +94,7 @@ public final class ColumnInputs {
     /** Appends the value of a column that the input leaves out. */
     public void omit(int index) {
         omitted[index].set(block.vectors().get(index).size());
-        writers[index].addOmitted();
+        filler.fill(index, writers[index]);
     }
 
     /** A field that is there but empty: the column's DEFAULT, or else NULL where that is possible, or the empty text. */
@@ -104,7 +116,7 @@ public final class ColumnInputs {
         return omitted[block.indexOf(column)];
     }
 
-    void clear() {
+    public void clear() {
         block.clear();
         Arrays.stream(omitted).forEach(BitSet::clear);
     }

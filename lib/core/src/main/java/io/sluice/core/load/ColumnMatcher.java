@@ -86,7 +86,8 @@ public final class ColumnMatcher {
                 .filter(from -> find(from) >= 0 && !inInput.test(find(from)))
                 .findFirst()
                 .ifPresent(from -> {
-                    throw new SluiceException("the input has no column " + Sql.literal(from) + " to rename");
+                    throw new SluiceException("the input has no column " + Sql.literal(from)
+                            + (from.equals(asked.renamed().get(from)) ? "" : " to rename"));
                 });
         if (IntStream.range(0, names.size()).noneMatch(inInput)) {
             throw new SluiceException("the input has none of the table's columns " + String.join(", ", names));

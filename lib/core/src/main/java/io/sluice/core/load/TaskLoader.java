@@ -10,7 +10,7 @@ import java.nio.file.Path;
  * One task's share of a load. The caller appends rows through {@link #inputs}. When they fill the budget, they are
  * completed as an INSERT would complete them, and handed to a {@link Shipper}.
  */
-public final class TaskLoader implements AutoCloseable {
+public final class TaskLoader implements RowSink, AutoCloseable {
     private static final int ROWS_BETWEEN_CHECKS = 32;
 
     /** The sorter's arrays, and some room for computed keys. */
@@ -57,11 +57,12 @@ public final class TaskLoader implements AutoCloseable {
                                 .count();
     }
 
+    @Override
     public ColumnInputs inputs() {
         return inputs;
     }
 
-    /** To be called once every vector has the values of this many more rows. */
+    @Override
     public void rowsAdded(int count) {
         rows += count;
         if (rows >= nextCheck) {

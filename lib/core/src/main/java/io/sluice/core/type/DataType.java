@@ -85,8 +85,12 @@ public sealed interface DataType extends Serializable {
         }
     }
 
-    /** Days since 1970: Date in two bytes, Date32 in four. */
-    record DateType(String name, int widthBytes) implements FixedType {
+    /**
+     * Days since 1970: Date in two bytes, Date32 in four.
+     *
+     * @param civil as in Doris: for the years 1 to 9999
+     */
+    record DateType(String name, int widthBytes, boolean civil) implements FixedType {
         @Override
         public ValueOrder order() {
             return widthBytes == 2 ? ValueOrder.UNSIGNED : ValueOrder.SIGNED;
@@ -97,8 +101,9 @@ public sealed interface DataType extends Serializable {
      * Ticks of 10^-scale seconds since 1970: DateTime in four bytes, DateTime64 in eight.
      *
      * @param zone empty for the server's
+     * @param civil as in Doris: what the zone's clocks show, counted as if it were UTC, for the years 1 to 9999
      */
-    record DateTimeType(String name, int widthBytes, int scale, String zone) implements FixedType {
+    record DateTimeType(String name, int widthBytes, int scale, String zone, boolean civil) implements FixedType {
         @Override
         public ValueOrder order() {
             return widthBytes == 4 ? ValueOrder.UNSIGNED : ValueOrder.SIGNED;

@@ -50,10 +50,10 @@ record TypeParser(boolean carriesUnknown) {
             case "Float64" -> new FloatType(name, 8);
             case "Bool" -> new BoolType(name);
             case "Decimal" -> new DecimalType(name, number(arguments.get(0)), number(arguments.get(1)));
-            case "Date" -> new DateType(name, 2);
-            case "Date32" -> new DateType(name, 4);
-            case "DateTime" -> new DateTimeType(name, 4, 0, zone(arguments, 0));
-            case "DateTime64" -> new DateTimeType(name, 8, number(arguments.get(0)), zone(arguments, 1));
+            case "Date" -> new DateType(name, 2, false);
+            case "Date32" -> new DateType(name, 4, false);
+            case "DateTime" -> new DateTimeType(name, 4, 0, zone(arguments, 0), false);
+            case "DateTime64" -> new DateTimeType(name, 8, number(arguments.get(0)), zone(arguments, 1), false);
             case "Enum8" -> new EnumType(name, 1, enumValues(arguments));
             case "Enum16" -> new EnumType(name, 2, enumValues(arguments));
             case "UUID" -> new UuidType(name);

@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** DateTime and DateTime64. As in an INSERT, digits finer than the column's are cut off. */
 final class DateTimeWriter extends ValueWriter {
@@ -26,6 +27,8 @@ final class DateTimeWriter extends ValueWriter {
     private final int nanosPerTick;
     private final long firstSecond;
     private final long lastSecond;
+    /** For a type that holds what the clocks show. */
+    private final @Nullable ZoneOffsets clocks;
 
     DateTimeWriter(DateTimeType type, FixedVector vector, ZoneId zone) {
         super(type, kinds(type));
@@ -34,10 +37,12 @@ final class DateTimeWriter extends ValueWriter {
         this.ticksPerSecond = BigInteger.TEN.pow(type.scale()).longValue();
         this.nanosPerTick = (int) (1_000_000_000 / ticksPerSecond);
         boolean wide = type.widthBytes() == 8;
-        this.firstSecond = wide ? DateWriter.FIRST_WIDE_DAY * DAY_SECONDS : 0;
-        this.lastSecond = wide
-                ? Math.min((DateWriter.LAST_WIDE_DAY + 1) * DAY_SECONDS, Long.MAX_VALUE / ticksPerSecond) - 1
-                : 0xFFFF_FFFFL;
+        this.clocks = type.civil() ? new ZoneOffsets(zone.getRules()) : null;
+        long firstDay = type.civil() ? DateWriter.FIRST_CIVIL_DAY : DateWriter.FIRST_WIDE_DAY;
+        long lastDay = type.civil() ? DateWriter.LAST_CIVIL_DAY : DateWriter.LAST_WIDE_DAY;
+        this.firstSecond = wide ? firstDay * DAY_SECONDS : 0;
+        this.lastSecond =
+                wide ? Math.min((lastDay + 1) * DAY_SECONDS, Long.MAX_VALUE / ticksPerSecond) - 1 : 0xFFFF_FFFFL;
     }
 
     /** An integer for a DateTime64 could be seconds or ticks, and ClickHouse itself reads it both ways. */
@@ -48,6 +53,10 @@ final class DateTimeWriter extends ValueWriter {
 
     @Override
     public void addInstant(long epochSecond, int nanos) {
+        store(clocks == null ? epochSecond : epochSecond + clocks.at(epochSecond), nanos);
+    }
+
+    private void store(long epochSecond, int nanos) {
         if (epochSecond < firstSecond || epochSecond > lastSecond) {
             throw misfit(Instant.ofEpochSecond(epochSecond, nanos));
         }
@@ -70,6 +79,11 @@ final class DateTimeWriter extends ValueWriter {
     /** Of a time that the clocks show twice, the earlier is taken, as ClickHouse does. */
     @Override
     public void addLocalTime(LocalDateTime time) {
+        if (clocks != null) {
+            Instant shown = time.toInstant(ZoneOffset.UTC);
+            store(shown.getEpochSecond(), shown.getNano());
+            return;
+        }
         List<ZoneOffset> offsets = zone.getRules().getValidOffsets(time);
         if (offsets.isEmpty()) {
             throw new ValueException(time, "does not exist in " + zone + ", whose clocks skip it");

@@ -12,15 +12,18 @@ final class DateWriter extends ValueWriter {
 
     static final long LAST_WIDE_DAY = LocalDate.of(2299, 12, 31).toEpochDay();
 
+    static final long FIRST_CIVIL_DAY = LocalDate.of(1, 1, 1).toEpochDay();
+    static final long LAST_CIVIL_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
+
     private final FixedVector vector;
     private final long firstDay;
     private final long lastDay;
 
-    DateWriter(DataType type, FixedVector vector) {
+    DateWriter(DataType.DateType type, FixedVector vector) {
         super(type, ValueKind.DATE);
         this.vector = vector;
-        this.firstDay = vector.widthBytes() == 2 ? 0 : FIRST_WIDE_DAY;
-        this.lastDay = vector.widthBytes() == 2 ? 0xFFFF : LAST_WIDE_DAY;
+        this.firstDay = type.civil() ? FIRST_CIVIL_DAY : vector.widthBytes() == 2 ? 0 : FIRST_WIDE_DAY;
+        this.lastDay = type.civil() ? LAST_CIVIL_DAY : vector.widthBytes() == 2 ? 0xFFFF : LAST_WIDE_DAY;
     }
 
     @Override

@@ -70,8 +70,8 @@ public abstract class ValueWriter {
         if (type instanceof FloatType) {
             return new FloatWriter(type, fixed);
         }
-        if (type instanceof DateType) {
-            return new DateWriter(type, fixed);
+        if (type instanceof DateType date) {
+            return new DateWriter(date, fixed);
         }
         if (type instanceof DateTimeType time) {
             return new DateTimeWriter(

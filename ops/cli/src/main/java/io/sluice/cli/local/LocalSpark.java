@@ -4,7 +4,7 @@ import com.sun.management.OperatingSystemMXBean;
 import io.sluice.command.ConnectionOptions;
 import io.sluice.core.Json;
 import io.sluice.core.SluiceException;
-import io.sluice.core.client.ClickHouse;
+import io.sluice.core.client.Server;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -77,7 +77,7 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
     }
 
     /** Runs a job and returns its exit status, with its streams as {@code streams} sets them. */
-    public int run(ClickHouse entry, String mainClass, List<String> arguments, Consumer<ProcessBuilder> streams)
+    public int run(Server entry, String mainClass, List<String> arguments, Consumer<ProcessBuilder> streams)
             throws IOException, InterruptedException {
         ClassArchive archive = new ClassArchive(classPath(), mainClass);
         ProcessBuilder builder = withOption(archive.option()).command(entry, mainClass, arguments);
@@ -100,7 +100,7 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
                 .toList();
     }
 
-    public ProcessBuilder command(ClickHouse entry, String mainClass, List<String> arguments) {
+    public ProcessBuilder command(Server entry, String mainClass, List<String> arguments) {
         List<String> command = new ArrayList<>();
         command.addAll(List.of(JAVA, "--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"));
         OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
@@ -139,13 +139,13 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
     }
 
     /** Runs the load job on this terminal, and returns its exit status. */
-    public int load(ClickHouse entry, List<String> arguments) throws IOException, InterruptedException {
+    public int load(Server entry, List<String> arguments) throws IOException, InterruptedException {
         return withOption("-Dsluice.progress=" + Boolean.getBoolean("sluice.terminal.err"))
                 .run(entry, LOAD_MAIN, arguments, ProcessBuilder::inheritIO);
     }
 
     /** Runs a job, and reads the JSON that it prints. */
-    public <T> T ask(ClickHouse entry, String mainClass, List<String> arguments, Class<T> result)
+    public <T> T ask(Server entry, String mainClass, List<String> arguments, Class<T> result)
             throws IOException, InterruptedException {
         Path output = Files.createTempFile("sluice", ".json");
         try {

@@ -13,6 +13,7 @@ import io.sluice.sandbox.SandboxNode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Runs DataReceive and the sidecar beside each node of a sandbox, as an operator would. */
 public final class Services {
@@ -48,9 +49,13 @@ public final class Services {
 
     /** The connection that the options give, or else the default sandbox's if that runs. */
     public static ClickHouse connect(ConnectionOptions options) {
-        return options.connect(() -> Sandbox.find(Directories.defaultSandbox())
+        return options.connect(Services::defaultSandbox);
+    }
+
+    public static Optional<ClickHouse> defaultSandbox() {
+        return Sandbox.find(Directories.defaultSandbox())
                 .filter(Sandbox::isRunning)
-                .map(Services::entry));
+                .map(Services::entry);
     }
 
     private static Program receive(SandboxNode node) {

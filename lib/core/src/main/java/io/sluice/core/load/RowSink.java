@@ -1,0 +1,9 @@
+package io.sluice.core.load;
+
+/** Where a task's source puts its rows. */
+public interface RowSink {
+    ColumnInputs inputs();
+
+    /** To be called once every vector has the values of this many more rows. */
+    void rowsAdded(int count);
+}
