@@ -49,7 +49,15 @@
   </dependencies>
 
   <build>
+    <finalName>sluice-spark</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- Or the last build's shaded jar would be shaded again. -->
+          <forceCreation>true</forceCreation>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
@@ -58,8 +66,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
-              <outputFile>${project.build.directory}/sluice-spark.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <dependencyReducedPomLocation>${project.build.directory}/reduced-pom.xml</dependencyReducedPomLocation>
               <artifactSet>
                 <!-- Native code cannot be relocated, so Spark's own LZ4 and ZSTD are used. -->
                 <excludes>

@@ -38,6 +38,18 @@
       <artifactId>sluice-gpu-offload</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>echarts</artifactId>
+      <version>5.3.1</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <version>${slf4j.version}</version>
@@ -68,6 +80,7 @@
       <groupId>io.sluice</groupId>
       <artifactId>sluice-spark</artifactId>
       <version>${project.version}</version>
+      <type>pom</type>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>
@@ -80,6 +93,7 @@
       <groupId>io.sluice</groupId>
       <artifactId>sluice-bench-spark</artifactId>
       <version>${project.version}</version>
+      <type>pom</type>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>

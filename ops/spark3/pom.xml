@@ -20,6 +20,12 @@
       <version>${spark3.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>${slf4j.version}</version>
+      <scope>runtime</scope>
+    </dependency>
     <!-- The Hadoop client that Spark 3.5 comes with cannot start on Java 25. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>

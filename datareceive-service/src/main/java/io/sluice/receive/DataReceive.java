@@ -11,6 +11,7 @@ import io.sluice.core.client.Http;
 import io.sluice.core.client.HttpException;
 import io.sluice.core.protocol.Decision;
 import io.sluice.core.protocol.Doubt;
+import io.sluice.core.protocol.Inspection;
 import io.sluice.core.protocol.Load;
 import io.sluice.core.protocol.LoadStatus;
 import io.sluice.core.protocol.Names;
@@ -18,6 +19,7 @@ import io.sluice.core.protocol.Route;
 import io.sluice.core.protocol.Share;
 import io.sluice.core.protocol.Shipment;
 import io.sluice.core.protocol.StagedPart;
+import io.sluice.core.sql.Sql;
 import io.sluice.core.stage.NodeLoad;
 import io.sluice.core.table.Disk;
 import io.sluice.core.table.TableDefinition;
@@ -33,12 +35,15 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** The HTTP interface: routes, and who may call them. */
 public final class DataReceive implements HttpService.Endpoint, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DataReceive.class);
     private static final Set<String> STEPS =
             Set.of("PUT", "GET", "PUT parts", "POST prepare", "POST decide", "POST finish");
+
+    private static final Set<String> LOGGED = Set.of("PUT", "move detach", "move attach", "move restore", "move end");
 
     private final String nodeUrl;
     private final Ledger ledger;
@@ -72,30 +77,54 @@ public final class DataReceive implements HttpService.Endpoint, AutoCloseable {
         if (path.equals(List.of("metrics"))) {
             return metrics.text();
         }
+        if (String.join("/", path).equals(Inspection.PATH)) {
+            return Json.write(SelfInspection.of(caller(call), ledger, limits));
+        }
         if (path.size() == 4
                 && path.subList(0, 2).equals(List.of("v1", "rebalances"))
                 && call.method().equals("POST")
                 && Rebalances.STEPS.contains(path.get(3))) {
+            String run = Names.token(path.get(2));
             return timed(
                     "move " + path.get(3),
-                    () -> rebalances.handle(call, path.get(3), Names.token(path.get(2)), caller(call)));
+                    () -> "rebalance " + run
+                            + call.optionalParameter("move")
+                                    .map(move -> ", move " + Sql.literal(move))
+                                    .orElse(""),
+                    () -> rebalances.handle(call, path.get(3), run, caller(call)));
         }
         String step = call.method() + (path.size() > 3 ? " " + path.get(3) : "");
         if (path.size() < 3 || !path.subList(0, 2).equals(List.of("v1", "runs")) || !STEPS.contains(step)) {
             throw call.unknown();
         }
-        return timed(step, () -> handle(call, step, Names.token(path.get(2))));
+        String run = Names.token(path.get(2));
+        return timed(step, () -> loadOf(run), () -> handle(call, step, run));
     }
 
-    private String timed(String step, Io.Work<Object> work) throws IOException {
+    private String loadOf(String run) {
+        return ledger.records(run)
+                        .read(Binding.RECORD, Binding.class)
+                        .map(binding -> "load " + binding.load().id() + " into "
+                                + binding.load().table() + ", ")
+                        .orElse("")
+                + "run " + run;
+    }
+
+    /** @param subject what the call belongs to, for the log */
+    private String timed(String step, Supplier<String> subject, Io.Work<Object> work) throws IOException {
         long start = System.nanoTime();
         int status = 500;
         try {
             String reply = Json.write(work.get());
             status = 200;
+            if (LOGGED.contains(step)) {
+                LOG.info("{}: {}", subject.get(), step);
+            }
             return reply;
         } catch (SluiceException e) {
             status = e instanceof HttpException refusal ? refusal.status() : HttpException.BAD_REQUEST;
+            LOG.atLevel(status == HttpException.BUSY ? Level.DEBUG : Level.WARN)
+                    .log(() -> subject.get() + ": " + step + " was refused: " + Sql.literal(e.getMessage()));
             throw e;
         } finally {
             metrics.call(step, status, System.nanoTime() - start);

@@ -8,6 +8,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.UserPrincipal;
 import java.util.stream.Stream;
 
 /** The directory of the records of all loads and rebalances, locked for this process. */
@@ -33,6 +34,16 @@ final class Ledger implements Closeable {
             }
         } catch (IOException e) {
             throw new SluiceException("cannot open the ledger in " + directory + ": " + e, e);
+        }
+    }
+
+    /** This process's system user, as the owner of a file that it makes. */
+    UserPrincipal user() throws IOException {
+        Path probe = Files.createTempFile(runs.getParent(), null, null);
+        try {
+            return Files.getOwner(probe);
+        } finally {
+            Files.delete(probe);
         }
     }
 

@@ -14,11 +14,16 @@ import io.sluice.bridge.BridgeRequest;
 import io.sluice.bridge.ResultWriter;
 import io.sluice.core.Json;
 import io.sluice.core.SluiceException;
+import io.sluice.core.Version;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.Credentials;
+import io.sluice.core.client.Http;
 import io.sluice.core.client.HttpException;
+import io.sluice.core.protocol.Inspection;
+import io.sluice.core.sql.Sql;
 import io.sluice.offload.condition.Zones;
+import io.sluice.offload.gpu.Device;
 import io.sluice.offload.gpu.Dispatcher;
 import io.sluice.service.Call;
 import io.sluice.service.HttpService;
@@ -29,8 +34,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The HTTP interface. But for its metrics, it answers only callers that hold its secret: its own node's views, and other sidecars. */
+/** The HTTP interface. But for its health and metrics, it answers only callers that hold its secret: its own node's views, and other sidecars. */
 public final class Sidecar implements HttpService.Endpoint {
     /**
      * @param memoryBytes for the resident rows of all datasets
@@ -57,7 +64,12 @@ public final class Sidecar implements HttpService.Endpoint {
         }
     }
 
+    private static final Logger LOG = LoggerFactory.getLogger(Sidecar.class);
+
     private final byte[] secret;
+    private final ClickHouse reader;
+    private final ClickHouse evaluating;
+    private final Dispatcher engine;
     private final Zones zones;
     private final LocalShard shard;
     private final Coordinator coordinator;
@@ -71,7 +83,10 @@ public final class Sidecar implements HttpService.Endpoint {
     public Sidecar(ClickHouse reader, Credentials evaluator, Dispatcher engine, Settings settings) {
         secret = settings.secret.getBytes(UTF_8);
         zones = new Zones(reader);
-        shard = new LocalShard(reader, new ClickHouse(reader.url(), evaluator), zones, engine, settings);
+        this.reader = reader;
+        this.engine = engine;
+        evaluating = new ClickHouse(reader.url(), evaluator);
+        shard = new LocalShard(reader, evaluating, zones, engine, settings);
         coordinator = new Coordinator(reader, shard, settings.secret);
         audiences = new AudienceVersions(reader);
         metrics = new SidecarMetrics(shard, engine);
@@ -82,6 +97,10 @@ public final class Sidecar implements HttpService.Endpoint {
         if (call.path().equals(List.of("metrics"))) {
             return metrics.text().getBytes(UTF_8);
         }
+        if (call.path().equals(List.of("health"))) {
+            Http.ping(reader.url());
+            return Json.write(Map.of("status", "ok")).getBytes(UTF_8);
+        }
         if (!MessageDigest.isEqual(
                 secret,
                 requireNonNullElse(call.header(BridgeRequest.SECRET_HEADER), "").getBytes(UTF_8))) {
@@ -89,12 +108,33 @@ public final class Sidecar implements HttpService.Endpoint {
         }
         try {
             String request = call.header(BridgeRequest.HEADER);
+            if (BridgeRequest.INSPECTION.equals(request)) {
+                return Json.write(inspect()).getBytes(UTF_8);
+            }
             return request != null
                     ? answer(BridgeRequest.decode(request))
                     : Json.write(answerPeer(call)).getBytes(UTF_8);
         } catch (AnalysisException e) {
             throw new SluiceException(String.valueOf(e.getMessage()), e);
         }
+    }
+
+    private Inspection inspect() {
+        String node = reader.identity();
+        boolean confined =
+                evaluating.value("CHECK GRANT SELECT ON system.parts").equals("0")
+                        && evaluating
+                                .value(
+                                        "SELECT count() FROM system.tables WHERE lower(database) NOT IN ('system', 'information_schema')")
+                                .equals("0");
+        return new Inspection(
+                Version.CURRENT,
+                node,
+                engine.device().map(Device::name).orElse("cpu"),
+                confined
+                        ? List.of()
+                        : List.of("callers' conditions run as " + evaluating.account()
+                                + ", who can read tables; revoke all its grants"));
     }
 
     private Object answerPeer(Call call) throws IOException {
@@ -135,6 +175,8 @@ public final class Sidecar implements HttpService.Endpoint {
     private byte[] analyse(BridgeRequest request, View view, Arguments arguments, Arguments resolved, String audience) {
         long start = System.nanoTime();
         String engines = "none";
+        String subject = "query " + Sql.literal(request.queryId()) + " on "
+                + request.views().name(view);
         try {
             List<ShardRequest.Answer> answers = coordinator.ask(request, resolved);
             if (answers.stream().map(ShardRequest.Answer::scale).distinct().count() > 1) {
@@ -157,7 +199,11 @@ public final class Sidecar implements HttpService.Endpoint {
                     arguments,
                     Optional.of(audience).filter(_ -> request.names().contains(AudienceVersions.ARGUMENT)));
             engines = used;
+            LOG.info("{}: {} ms on {}", subject, (System.nanoTime() - start) / 1_000_000, used);
             return result;
+        } catch (RuntimeException e) {
+            LOG.warn("{} failed: {}", subject, Sql.literal(String.valueOf(e.getMessage())));
+            throw e;
         } finally {
             metrics.query(view, engines, System.nanoTime() - start);
         }

@@ -10,6 +10,7 @@ import io.sluice.analysis.Choices;
 import io.sluice.analysis.query.View;
 import io.sluice.offload.gpu.Dispatcher;
 import java.time.Duration;
+import java.util.stream.LongStream;
 
 /** What {@code /metrics} reports. No label holds a user's text. */
 final class SidecarMetrics {
@@ -30,6 +31,9 @@ final class SidecarMetrics {
     void query(View view, String engines, long nanos) {
         Timer.builder("sluice.offload.queries")
                 .tags("view", Choices.label(view), "engine", engines)
+                .serviceLevelObjectives(LongStream.of(10, 30, 100, 300, 1000, 3000, 10_000, 60_000)
+                        .mapToObj(Duration::ofMillis)
+                        .toArray(Duration[]::new))
                 .register(registry)
                 .record(Duration.ofNanos(nanos));
     }

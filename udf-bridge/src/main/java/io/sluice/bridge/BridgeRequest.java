@@ -10,6 +10,8 @@ import io.sluice.analysis.query.Field;
 import io.sluice.analysis.query.View;
 import io.sluice.core.Json;
 import io.sluice.core.SluiceException;
+import io.sluice.core.client.ClickHouse;
+import io.sluice.core.protocol.Inspection;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.Tokens;
 import java.time.Duration;
@@ -40,7 +42,10 @@ public record BridgeRequest(
     public static final String SECRET_HEADER = "X-Sluice-Secret";
     public static final String HEADER = "X-Sluice-Request";
 
-    private static final String COLLECTION = "sluice_offload";
+    /** In place of a request, for a sidecar's {@link Inspection}. */
+    public static final String INSPECTION = "inspection";
+
+    public static final String COLLECTION = "sluice_offload";
     /** A query may have to wait for a large table to be loaded. */
     private static final Duration ANSWER_LIMIT = Duration.ofHours(1);
 
@@ -136,6 +141,14 @@ public record BridgeRequest(
                 "''",
                 "status String",
                 "");
+    }
+
+    /** Asks the node's sidecar by the way that the views take. */
+    public static Inspection inspect(ClickHouse node) {
+        String sql =
+                "SELECT * FROM url(%s, format = 'LineAsString', structure = 'line String', headers('%s' = '%s')) SETTINGS http_max_tries = 1, http_make_head_request = 0"
+                        .formatted(COLLECTION, HEADER, INSPECTION);
+        return Json.read(node.value(sql), Inspection.class);
     }
 
     /** The inner settings let a readonly = 1 user through, and keep the engine from retrying or asking HEAD first. */

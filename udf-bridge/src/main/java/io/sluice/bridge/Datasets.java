@@ -1,5 +1,6 @@
 package io.sluice.bridge;
 
+import java.util.Optional;
 import io.sluice.core.Json;
 import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
@@ -173,13 +174,14 @@ public record Datasets(ClickHouse entry) {
                     .map(row -> Json.read(row.text(0), ShardStatus.class))
                     .toList();
         } catch (ClickHouseException e) {
-            throw new SluiceException(sidecarMessage(e), e);
+            throw sidecarsOwn(e).orElseGet(() -> new SluiceException("ClickHouse cannot call its sidecar: " + e.getMessage(), e));
         }
     }
 
-    private static String sidecarMessage(ClickHouseException failure) {
+    /** A sidecar's refusal, without what the engine wraps round it. */
+    public static Optional<SluiceException> sidecarsOwn(ClickHouseException failure) {
         Matcher quoted =
                 Pattern.compile("body: '(.*)': \\(in file/uri", Pattern.DOTALL).matcher(failure.getMessage());
-        return quoted.find() ? quoted.group(1) : "ClickHouse cannot call its sidecar: " + failure.getMessage();
+        return quoted.find() ? Optional.of(new SluiceException(quoted.group(1), failure)) : Optional.empty();
     }
 }

@@ -6,7 +6,6 @@ import io.sluice.core.commit.Loads;
 import io.sluice.core.load.LoadRun;
 import io.sluice.core.load.Task;
 import io.sluice.core.plan.ColumnNames;
-import io.sluice.core.plan.LoadPlan;
 import io.sluice.core.plan.LoadSettings;
 import io.sluice.core.protocol.Mode;
 import io.sluice.core.sql.TableName;
@@ -20,20 +19,8 @@ public record Loading(ClickHouse entry, Access access, String workDatabase) {
     LoadRun.Report load(TableName table, String id, Function<Task, List<Task.Result>> rows) {
         LoadSettings settings = new LoadSettings(
                 entry, table, id, Mode.APPEND, Optional.empty(), access, workDatabase, ColumnNames.AS_THEY_ARE, 0);
-        return new LoadRun(settings).run(new LoadRun.Input() {
-            @Override
-            public Optional<String> digest() {
-                return Optional.of("buckets"); // another writer's load with this id counts as a repeat
-            }
-
-            @Override
-            public void check(LoadPlan plan) {}
-
-            @Override
-            public List<Task.Result> run(Task task) {
-                return rows.apply(task);
-            }
-        });
+        // With one digest for all, another writer's load with this id counts as a repeat.
+        return new LoadRun(settings).run(LoadRun.Input.of("buckets", rows));
     }
 
     /** How many have begun under an id. */

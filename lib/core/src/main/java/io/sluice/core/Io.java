@@ -1,6 +1,10 @@
 package io.sluice.core;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 
 /** Runs file work where no checked exception can pass. */
@@ -21,6 +25,15 @@ public final class Io {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** A resource of a class, as UTF-8. */
+    public static String text(Class<?> owner, String resource) {
+        return call(() -> {
+            try (InputStream in = requireNonNull(owner.getResourceAsStream(resource), resource)) {
+                return new String(in.readAllBytes(), UTF_8);
+            }
+        });
     }
 
     public static void run(Step step) {

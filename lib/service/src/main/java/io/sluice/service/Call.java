@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
@@ -36,11 +37,11 @@ public final class Call {
     }
 
     public String parameter(String name) {
-        String value = Request.extractQueryParameters(request).getValue(name);
-        if (value == null) {
-            throw new SluiceException("the parameter " + name + " is missing");
-        }
-        return value;
+        return optionalParameter(name).orElseThrow(() -> new SluiceException("the parameter " + name + " is missing"));
+    }
+
+    public Optional<String> optionalParameter(String name) {
+        return Optional.ofNullable(Request.extractQueryParameters(request).getValue(name));
     }
 
     public long numberParameter(String name) {

@@ -43,7 +43,7 @@ public final class PeerMain {
                             .toJavaRDD()
                             .foreachPartition(new ClientInsert(entry, args[1], plan, rows.schema()));
                 }
-                case "doris-arrow", "doris-csv", "doris-json" -> {
+                case "doris-csv", "doris-json" -> {
                     Doris doris =
                             (Doris) ConnectionOptions.resolve(null, null, null).orElseThrow();
                     rows.write()

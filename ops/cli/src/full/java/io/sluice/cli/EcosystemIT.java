@@ -2,7 +2,7 @@ package io.sluice.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.cli.local.LocalSpark;
+import io.sluice.cli.local.Home;
 import io.sluice.cli.local.Services;
 import io.sluice.core.Parallel;
 import io.sluice.core.fixture.Cluster;
@@ -189,7 +189,7 @@ class EcosystemIT {
                         "-Dspark.sql.catalog.ice=org.apache.iceberg.spark.SparkCatalog",
                         "-Dspark.sql.catalog.ice.type=hadoop",
                         "-Dspark.sql.catalog.ice.warehouse=" + scratch.resolve("ice")),
-                LocalSpark.built("ops/cli/target/spark-extras/*"));
+                Home.built("ops/cli/target/spark-extras/*"));
     }
 
     private void assertHolds(long rows) {

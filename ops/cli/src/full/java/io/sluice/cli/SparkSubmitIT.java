@@ -3,7 +3,7 @@ package io.sluice.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.sluice.cli.local.LocalSpark;
+import io.sluice.cli.local.Home;
 import io.sluice.cli.local.Services;
 import io.sluice.command.ConnectionOptions;
 import io.sluice.core.fixture.Cluster;
@@ -84,8 +84,7 @@ class SparkSubmitIT {
                                 "Parquet",
                                 in -> Files.copy(in, target));
             }
-            String jar =
-                    LocalSpark.built("bulkload-spark/target/sluice-spark.jar").toString();
+            String jar = Home.built("bulkload-spark/target/sluice-spark.jar").toString();
             List<String> submit = List.of(
                     "--master",
                     master,

@@ -47,7 +47,10 @@ final class BenchCommand {
         }
     }
 
-    @Command(name = "load", description = "Load tables from Parquet in each way.")
+    @Command(
+            name = "load",
+            footer = "%nExample: sluice bench load --rows 2000000 --ways insert,sluice",
+            description = "Load tables from Parquet in each way.")
     void load(
             @Mixin Setup setup,
             @Mixin ReportOptions report,
@@ -111,10 +114,13 @@ final class BenchCommand {
                 "\nAfter every load the table held the rows of the engine's own. Server CPU is ClickHouse's plus DataReceive's.");
     }
 
-    @Command(name = "doris", description = "Send Parquet files to a stand-in for Doris, and by the official connector.")
+    @Command(
+            name = "doris",
+            footer = "%nExample: sluice bench doris --rows 5000000 --runs 1",
+            description = "Send Parquet files to a stand-in for Doris, and by the official connector.")
     void doris(
             @Mixin ReportOptions report,
-            @Option(names = "--rows", paramLabel = "N", defaultValue = "10000000", description = "Default: 10 million.")
+            @Option(names = "--rows", paramLabel = "N", defaultValue = "20000000", description = "Default: 20 million.")
                     long rows,
             @Option(names = "--shape", paramLabel = "SHAPE", defaultValue = "events", description = "Default: events.")
                     Shape shape,
@@ -143,7 +149,10 @@ final class BenchCommand {
                 "\nEvery load committed all rows. The stand-in only counts them, so Doris's own work is not in these times.");
     }
 
-    @Command(name = "rebalance", description = "Go from three shards to four, and by INSERT ... SELECT FROM remote().")
+    @Command(
+            name = "rebalance",
+            footer = "%nExample: sluice bench rebalance --rows 5000000",
+            description = "Go from three shards to four, and by INSERT ... SELECT FROM remote().")
     void rebalance(
             @Mixin ReportOptions report,
             @Option(names = "--rows", paramLabel = "N", defaultValue = "20000000", description = "Default: 20 million.")
@@ -179,7 +188,10 @@ final class BenchCommand {
         report.note("\nAfter every run the table had the same rows, and by key each was on its shard.");
     }
 
-    @Command(name = "audience", description = "Build tags and ask about audiences, and by SQL over the wide table.")
+    @Command(
+            name = "audience",
+            footer = "%nExample: sluice bench audience --users 10000000",
+            description = "Build tags and ask about audiences, and by SQL over the wide table.")
     void audience(
             @Mixin ReportOptions report,
             @Option(
@@ -206,7 +218,10 @@ final class BenchCommand {
         report.note("\nThe counts, breakdowns and bitmaps' sizes equalled the engine's.");
     }
 
-    @Command(name = "query", description = "Ask for analyses through the views, and by the engine's own SQL.")
+    @Command(
+            name = "query",
+            footer = "%nExample: sluice bench query --rows 10000000",
+            description = "Ask for analyses through the views, and by the engine's own SQL.")
     void query(
             @Mixin Setup setup,
             @Mixin ReportOptions report,

@@ -108,6 +108,8 @@ final class DatasetCommand {
 
     @Command(
             name = "add",
+            footer =
+                    "%nExample: sluice dataset add --table db.events --user-column user_id --time-column ts --event-column event --columns amount",
             description = "Load a table into the sidecars and create its views. Replaces an earlier definition.")
     void add(
             @Mixin Target target,
@@ -121,6 +123,7 @@ final class DatasetCommand {
 
     @Command(
             name = "alter",
+            footer = "%nExample: sluice dataset alter --table db.events --columns amount,platform",
             description = "Replace a dataset's columns, dictionaries or days, load it again and make its views anew.")
     void alter(@Mixin Target target, @Mixin Content content, @Mixin ReportOptions report) {
         content.install(
@@ -129,6 +132,7 @@ final class DatasetCommand {
 
     @Command(
             name = "tenant",
+            footer = "%nExample: sluice dataset tenant --table db.events --name acme --filter 'app_id = 3'",
             description = "Create the views <table>_<name>_*, which see only the rows that meet a filter.")
     void tenant(
             @Mixin Target target,
@@ -139,7 +143,10 @@ final class DatasetCommand {
         printViews(target.datasets().addTenant(target.name(), name, filter), report);
     }
 
-    @Command(name = "list", description = "List the datasets and their tenants.")
+    @Command(
+            name = "list",
+            footer = "%nExample: sluice dataset list",
+            description = "List the datasets and their tenants.")
     void list(@Mixin ConnectionOptions connection, @Mixin ReportOptions report) {
         report.print(
                 new Datasets(Services.connect(connection)).list(),
@@ -154,7 +161,10 @@ final class DatasetCommand {
                         views.filter()));
     }
 
-    @Command(name = "status", description = "Show what each node's sidecar holds.")
+    @Command(
+            name = "status",
+            footer = "%nExample: sluice dataset status --table db.events",
+            description = "Show what each node's sidecar holds.")
     void status(
             @Mixin Target target,
             @Mixin ReportOptions report,
@@ -162,7 +172,10 @@ final class DatasetCommand {
         print(target.datasets().status(target.name(), load), report);
     }
 
-    @Command(name = "drop", description = "Drop the views and free the memory. The table stays.")
+    @Command(
+            name = "drop",
+            footer = "%nExample: sluice dataset drop --table db.events",
+            description = "Drop the views and free the memory. The table stays.")
     void drop(
             @Mixin Target target,
             @Option(names = "--tenant", paramLabel = "NAME", description = "Drop only this tenant's views.") @Nullable

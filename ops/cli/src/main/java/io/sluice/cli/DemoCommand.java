@@ -1,16 +1,21 @@
 package io.sluice.cli;
 
+import io.sluice.cli.local.Home;
 import io.sluice.cli.local.LocalSpark;
 import io.sluice.cli.local.Services;
+import io.sluice.cli.report.AnalysisReport;
 import io.sluice.cli.workload.QueryRace;
 import io.sluice.cli.workload.Question;
 import io.sluice.cli.workload.Shape;
 import io.sluice.cli.workload.Workload;
+import io.sluice.core.sql.Sql;
 import io.sluice.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -76,18 +81,32 @@ final class DemoCommand implements Callable<Integer> {
                                 Stream.of(
                                         List.<Object>of("milliseconds", result.engineMillis(), result.sluiceMillis())))
                         .toList()));
+        Path page = sandbox.directory().resolve("report.html");
+        new AnalysisReport(
+                        events.entry(),
+                        events.table(),
+                        Question.CHECKOUT.stream()
+                                .map(event -> "event = " + Sql.literal(event))
+                                .toList(),
+                        Duration.ofHours(1),
+                        "day",
+                        6,
+                        "search",
+                        Map.of())
+                .page()
+                .write(page);
         System.out.printf("""
-
                 The answers are equal. The times are medians of %d queries, and the gap grows with the table.
-
                 The sandbox keeps running. Next, try:
-                  eval "$(./sluice sandbox env%s)"
-                  ./sluice sql "SELECT * FROM demo.events_funnel(
+                  eval "$(%s sandbox env%s)"
+                  %2$s sql "SELECT * FROM demo.events_funnel(
                       steps = ['event = ''search''', 'event = ''order_pay'' AND amount >= 50'],
                       window_seconds = 86400, filter = 'platform = ''ios''')"
-                  ./sluice bench query        # the same race on 50 million rows
-                  ./sluice sandbox down%2$s
-                """, TIMED_QUERIES, place.argument());
+                  %2$s doctor --table demo.events --selftest
+                  %2$s bench query        # the same race on 50 million rows
+                  %2$s sandbox down%3$s
+                The funnel, retention and paths are charted in %s
+                """, TIMED_QUERIES, Home.command(), place.argument(), page.toUri());
         return 0;
     }
 

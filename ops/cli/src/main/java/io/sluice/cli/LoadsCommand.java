@@ -37,7 +37,10 @@ final class LoadsCommand {
         }
     }
 
-    @Command(name = "list", description = "List the unfinished loads, and the latest thousand others.")
+    @Command(
+            name = "list",
+            footer = "%nExample: sluice loads list --table db.events",
+            description = "List the unfinished loads, and the latest thousand others.")
     void list(@Mixin Target target, @Mixin ReportOptions report) {
         report.print(
                 target.loads().list(),
@@ -51,7 +54,10 @@ final class LoadsCommand {
                         load.quietSeconds()));
     }
 
-    @Command(name = "resume", description = "Finish a committed load.")
+    @Command(
+            name = "resume",
+            footer = "%nExample: sluice loads resume --table db.events 2026-03-01",
+            description = "Finish a committed load.")
     void resume(
             @Mixin Target target,
             @Option(
@@ -70,7 +76,10 @@ final class LoadsCommand {
         outcome.warnings().forEach(warning -> System.out.println("warning: " + warning));
     }
 
-    @Command(name = "abort", description = "Delete the uploads of a load that has not committed.")
+    @Command(
+            name = "abort",
+            footer = "%nExample: sluice loads abort --table db.events 2026-03-01",
+            description = "Delete the uploads of a load that has not committed.")
     void abort(@Mixin Target target, @Parameters(paramLabel = "ID") String id) {
         target.loads().abort(id);
         System.out.println("Load " + id + " is aborted; nothing was loaded");

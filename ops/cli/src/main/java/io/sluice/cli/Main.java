@@ -1,13 +1,17 @@
 package io.sluice.cli;
 
 import io.sluice.command.Commands;
+import io.sluice.core.Version;
 import io.sluice.sandbox.SandboxException;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "sluice",
+        versionProvider = Main.Versions.class,
         description = "Bulk loading, rebalancing and event analysis for ClickHouse and Doris.",
-        footer = "%nTo see it work: sluice demo",
+        footer = "%nExample: sluice demo",
         subcommands = {
             DemoCommand.class,
             SandboxCommand.class,
@@ -17,14 +21,29 @@ import picocli.CommandLine.Command;
             RebalanceCommand.class,
             DatasetCommand.class,
             AudienceCommand.class,
+            ReportCommand.class,
             DorisCommand.class,
+            SetupCommand.class,
+            DoctorCommand.class,
             UdfCommand.class,
             ReceiveCommand.class,
             OffloadCommand.class,
-            BenchCommand.class
+            BenchCommand.class,
+            CompletionCommand.class
         })
 public final class Main {
-    private Main() {}
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    @SuppressWarnings("UnusedVariable") // picocli acts on it
+    private boolean showsVersion;
+
+    static final class Versions implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"Sluice " + Version.CURRENT};
+        }
+    }
+
+    Main() {}
 
     public static void main(String[] args) {
         System.exit(Commands.run(new Main(), SandboxException.class::isInstance, args));

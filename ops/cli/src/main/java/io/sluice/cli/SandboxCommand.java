@@ -38,7 +38,10 @@ final class SandboxCommand {
         }
     }
 
-    @Command(name = "up", description = "Start it, and return once everything serves.")
+    @Command(
+            name = "up",
+            footer = "%nExample: sluice sandbox up --shards 4",
+            description = "Start it, and return once everything serves.")
     void up(
             @Mixin Place place,
             @Option(names = "--shards", paramLabel = "N", description = "Default: 3, or as before.") @Nullable
@@ -55,7 +58,10 @@ final class SandboxCommand {
         System.out.println("To connect: eval \"$(sluice sandbox env" + place.argument() + ")\"");
     }
 
-    @Command(name = "env", description = "Print the variables that point commands at it.")
+    @Command(
+            name = "env",
+            footer = "%nExample: sluice sandbox env",
+            description = "Print the variables that point commands at it.")
     void env(@Mixin Place place) {
         Sandbox sandbox = place.open();
         Map<String, String> variables = new TreeMap<>(ConnectionOptions.environment(Services.entry(sandbox)));
@@ -63,7 +69,7 @@ final class SandboxCommand {
         variables.forEach((name, value) -> System.out.println("export " + name + "=" + shellQuote(value)));
     }
 
-    @Command(name = "down", description = "Stop it. The data stays.")
+    @Command(name = "down", footer = "%nExample: sluice sandbox down", description = "Stop it. The data stays.")
     void down(@Mixin Place place) {
         place.open().stop();
     }

@@ -2,7 +2,7 @@ package io.sluice.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.cli.local.LocalSpark;
+import io.sluice.cli.local.Home;
 import io.sluice.cli.standin.Transactions;
 import io.sluice.core.Parallel;
 import io.sluice.core.sql.TableName;
@@ -36,8 +36,7 @@ class DorisSparkIT {
     @Test
     void theOfficialConnectorAndSluiceLoadTheSameRowsOnSpark3() throws IOException {
         Doris doris = loads.doris.doris();
-        try (Shell spark =
-                new Shell("spark3", doris, scratch, List.of(), LocalSpark.built("ops/bench-spark/target/lib/*"))) {
+        try (Shell spark = new Shell("spark3", doris, scratch, List.of(), Home.built("ops/bench-spark/target/lib/*"))) {
             spark.append(table, query(0, 3000)).succeeded();
             assertThat(tables.rows(table)).isEqualTo(rows(3000));
             // As published, its Arrow writer fails with a NoSuchMethodError before it sends anything.

@@ -3,6 +3,7 @@ package io.sluice.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.cli.local.Home;
 import io.sluice.cli.local.LocalSpark;
 import io.sluice.command.ConnectionOptions;
 import io.sluice.core.Io;
@@ -36,11 +37,9 @@ record Exit(int status, String output) {
                 LocalSpark.JAVA,
                 "--enable-native-access=ALL-UNNAMED",
                 "-XX:TieredStopAtLevel=1",
-                "-Dsluice.home=" + LocalSpark.built("."),
+                "-Dsluice.home=" + Home.built("."),
                 "-cp",
-                LocalSpark.built("ops/cli/target/sluice-cli.jar")
-                        + File.pathSeparator
-                        + LocalSpark.built("ops/cli/target/lib/*"),
+                Home.built("ops/cli/target/sluice-cli.jar") + File.pathSeparator + Home.built("ops/cli/target/lib/*"),
                 Main.class.getName()));
         command.addAll(List.of(arguments));
         ProcessBuilder builder = new ProcessBuilder(command);

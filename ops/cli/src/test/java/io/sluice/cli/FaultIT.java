@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.cli.local.LocalSpark;
+import io.sluice.cli.local.Home;
 import io.sluice.cli.local.Services;
 import io.sluice.core.Io;
 import io.sluice.core.Parallel;
@@ -280,8 +280,7 @@ class FaultIT {
                             "-Dspark.master=local-cluster[1,2,1024]",
                             "-Dspark.deploy.maxExecutorRetries=-1",
                             "-Dspark.executor.extraJavaOptions=-XX:TieredStopAtLevel=1",
-                            "-Dspark.executor.extraClassPath="
-                                    + LocalSpark.built("bulkload-spark/target/sluice-spark.jar")));
+                            "-Dspark.executor.extraClassPath=" + Home.built("bulkload-spark/target/sluice-spark.jar")));
         }
     }
 

@@ -2,6 +2,7 @@ package io.sluice.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.cli.local.Home;
 import io.sluice.cli.local.LocalSpark;
 import io.sluice.core.Json;
 import io.sluice.core.client.Server;
@@ -25,11 +26,11 @@ final class Shell implements AutoCloseable {
     Shell(String runtime, Server entry, Path scratch, List<String> options, Path... extraJars) throws IOException {
         // Executors of their own, which a local-cluster master starts, find Spark by its home.
         Path home = Files.createTempDirectory(scratch, "spark");
-        Files.createSymbolicLink(home.resolve("jars"), LocalSpark.built("ops/" + runtime + "/target/jars"));
+        Files.createSymbolicLink(home.resolve("jars"), Home.built("ops/" + runtime + "/target/jars"));
         Files.createFile(home.resolve("RELEASE"));
         ProcessBuilder builder = new LocalSpark(
-                        LocalSpark.built("ops/" + runtime + "/target/jars"),
-                        List.of(LocalSpark.built("bulkload-spark/target/test-classes")),
+                        Home.built("ops/" + runtime + "/target/jars"),
+                        List.of(Home.built("bulkload-spark/target/test-classes")),
                         Stream.concat(
                                         Stream.of(
                                                 "-XX:TieredStopAtLevel=1",

@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.sluice.bridge.Dataset;
 import io.sluice.bridge.Datasets;
 import io.sluice.bridge.ShardStatus;
-import io.sluice.cli.local.LocalSpark;
+import io.sluice.cli.local.Home;
 import io.sluice.cli.local.Services;
 import io.sluice.cli.workload.Shape;
 import io.sluice.cli.workload.Workload;
@@ -422,7 +422,7 @@ class SparkJarIT {
     }
 
     private static Path shared(String name) {
-        Path file = LocalSpark.built("../shared/data/" + name);
+        Path file = Home.built("../shared/data/" + name);
         assumeTrue(Files.exists(file), "the real logs are not part of the repository");
         return file;
     }

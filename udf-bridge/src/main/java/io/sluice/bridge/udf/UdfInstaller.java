@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.sluice.analysis.scan.Funnel;
 import io.sluice.core.bytes.ByteSource;
+import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -13,16 +14,20 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Writes the functions' definitions, their launcher and their jars. A running server notices them within seconds. */
 public final class UdfInstaller {
     private static final String SCRIPT = "sluice-udf";
 
+    private static final String JARS = "sluice-udf-jars";
+    private static final String DEFINITIONS = "sluice_function.xml";
+
     private UdfInstaller() {}
 
     /** Returns the two files that the server reads. */
     public static List<Path> install(Path configDirectory, Path scriptsDirectory) throws IOException {
-        Path jars = Files.createDirectories(scriptsDirectory.toAbsolutePath().resolve("sluice-udf-jars"));
+        Path jars = Files.createDirectories(scriptsDirectory.toAbsolutePath().resolve(JARS));
         List<String> classPath = new ArrayList<>();
         for (Class<?> member : List.of(UdfMain.class, Funnel.class, ByteSource.class)) {
             Path source = Path.of(URI.create(
@@ -45,7 +50,20 @@ public final class UdfInstaller {
         String functions = Arrays.stream(Udf.values())
                 .map(UdfInstaller::definition)
                 .collect(joining("", "<functions>\n", "</functions>\n"));
-        return List.of(Files.writeString(configDirectory.resolve("sluice_function.xml"), functions), script);
+        return List.of(Files.writeString(configDirectory.resolve(DEFINITIONS), functions), script);
+    }
+
+    /** What {@link #install} writes, each directory after its files. */
+    public static List<Path> installed(Path configDirectory, Path scriptsDirectory) {
+        Path jars = scriptsDirectory.resolve(JARS);
+        return Stream.of(
+                        Stream.of(configDirectory.resolve(DEFINITIONS), scriptsDirectory.resolve(SCRIPT)),
+                        Stream.ofNullable(jars.toFile().listFiles())
+                                .flatMap(Stream::of)
+                                .map(File::toPath),
+                        Stream.of(jars))
+                .flatMap(paths -> paths)
+                .toList();
     }
 
     private static String definition(Udf udf) {

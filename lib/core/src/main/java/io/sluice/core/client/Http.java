@@ -111,9 +111,9 @@ public final class Http {
         });
     }
 
-    /** Sends a request at most once, and gives up if the other side neither reads nor answers for so long. */
+    /** Sends a request at most once, and gives up if the other side does not answer for so long. */
     public static <T> T callOnce(Request request, String service, Duration silence, ResponseReader<T> reader) {
-        return call(ONCE.newBuilder().readTimeout(silence).writeTimeout(silence).build(), request, service, reader);
+        return call(ONCE.newBuilder().readTimeout(silence).build(), request, service, reader);
     }
 
     static <T> T call(Request request, String service, boolean repeatable, ResponseReader<T> reader) {

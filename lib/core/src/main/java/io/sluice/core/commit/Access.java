@@ -4,6 +4,7 @@ import io.sluice.core.SluiceException;
 import io.sluice.core.client.Credentials;
 import io.sluice.core.client.Http;
 import io.sluice.core.client.Retry;
+import io.sluice.core.protocol.Inspection;
 import io.sluice.core.protocol.Load;
 import io.sluice.core.protocol.Participant;
 import io.sluice.core.protocol.Route;
@@ -39,6 +40,15 @@ public record Access(Credentials account, Duration patience, boolean allowsClear
                 new Request.Builder().url(node.receiveUrl() + "/health").build();
         Http.callService(health, "DataReceive at " + node.receiveUrl(), true, Object.class);
         checkPrivate(node);
+    }
+
+    public Inspection inspectReceiver(Node node) {
+        checkReceiver(node);
+        Request request = new Request.Builder()
+                .url(node.receiveUrl() + "/" + Inspection.PATH)
+                .header("Authorization", account.header())
+                .build();
+        return Http.callService(request, "DataReceive at " + node.receiveUrl(), true, Inspection.class);
     }
 
     public void checkPrivate(Node node) {

@@ -11,6 +11,7 @@ import io.sluice.core.plan.Planner;
 import io.sluice.core.protocol.Load;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The driver of one load, from its plan to its commit. */
 public final class LoadRun {
@@ -24,6 +25,24 @@ public final class LoadRun {
 
         /** The result of exactly one attempt of each task, in the order of the input. */
         List<Task.Result> run(Task task);
+
+        /** For rows that are made to suit the table. */
+        static Input of(String digest, Function<Task, List<Task.Result>> rows) {
+            return new Input() {
+                @Override
+                public Optional<String> digest() {
+                    return Optional.of(digest);
+                }
+
+                @Override
+                public void check(LoadPlan plan) {}
+
+                @Override
+                public List<Task.Result> run(Task task) {
+                    return rows.apply(task);
+                }
+            };
+        }
     }
 
     /**

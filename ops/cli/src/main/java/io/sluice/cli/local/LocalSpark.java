@@ -45,19 +45,12 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
             "sun.nio.cs",
             "sun.util.calendar");
 
-    /** A file that the build made. */
-    public static Path built(String relative) {
-        return Path.of(System.getProperty("sluice.home", "."), relative)
-                .toAbsolutePath()
-                .normalize();
-    }
-
     /** The Spark that comes with Sluice, with the options in {@code SLUICE_SPARK_OPTS}. */
     public static LocalSpark bundled() {
 
         String own = System.getenv().getOrDefault("SLUICE_SPARK_OPTS", "");
         return new LocalSpark(
-                built("ops/spark4/target/jars"),
+                Home.SPARK_RUNTIME.path(),
                 List.of(),
                 Arrays.stream(own.split("\\s+"))
                         .filter(option -> !option.isEmpty())
@@ -94,9 +87,7 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
     }
 
     private List<Path> classPath() {
-        return Stream.concat(
-                        Stream.of(built("bulkload-spark/target/sluice-spark.jar"), jars.resolve("*")),
-                        extraJars.stream())
+        return Stream.concat(Stream.of(Home.SPARK_JAR.path(), jars.resolve("*")), extraJars.stream())
                 .toList();
     }
 

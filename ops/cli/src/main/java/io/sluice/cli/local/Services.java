@@ -61,7 +61,7 @@ public final class Services {
     private static Program receive(SandboxNode node) {
         return new Program(
                 MAIN,
-                List.of("-Xmx128m", "@" + LocalSpark.built("ops/cli/receive.options")),
+                List.of("-Xmx128m", "@" + Home.RECEIVE_OPTIONS.path()),
                 List.of(
                         RECEIVE,
                         "--url",

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.eclipse.jetty.io.ArrayByteBufferPool;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -50,7 +51,7 @@ public final class StandIn implements AutoCloseable {
     private final Credentials account = new Credentials("loader", Names.newToken());
     private final Tables tables;
     private final Gate gate;
-    private final Server server = new Server();
+    private final Server server = new Server(null, null, new ArrayByteBufferPool(0, -1, BUFFER_BYTES));
     private final List<ServerConnector> connectors;
     private final QueryPort queries;
     private final AtomicInteger turn = new AtomicInteger();

@@ -5,7 +5,7 @@ import io.sluice.core.bytes.Bytes;
 import io.sluice.core.sql.TableName;
 import io.sluice.core.sql.Token;
 import io.sluice.core.sql.Tokens;
-import java.io.BufferedInputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -65,7 +65,7 @@ public class Tables {
 
     /** @param headers of the request, by their names in lower case */
     public Received receive(TableName table, Map<String, String> headers, InputStream body) throws IOException {
-        long rows = "arrow".equals(headers.get("format")) ? arrowRows(new BufferedInputStream(body)) : lines(body);
+        long rows = "arrow".equals(headers.get("format")) ? arrowRows(body) : lines(body);
         return new Received(rows, "", () -> visibleRows.addAndGet(rows));
     }
 
@@ -120,11 +120,15 @@ public class Tables {
 
     private static long arrowRows(InputStream in) throws IOException {
         long rows = 0;
+        byte[] discarded = new byte[1 << 16];
         for (byte[] prefix = in.readNBytes(8); prefix.length == 8; prefix = in.readNBytes(8)) {
             if (Bytes.getInt(prefix, 4) > 0) {
                 Message message = Message.getRootAsMessage(ByteBuffer.wrap(in.readNBytes(Bytes.getInt(prefix, 4))));
                 rows += message.bodyLength() == 0 ? 0 : ((RecordBatch) message.header(new RecordBatch())).length();
-                in.skipNBytes(message.bodyLength());
+                DataInputStream body = new DataInputStream(in);
+                for (long left = message.bodyLength(); left > 0; left -= discarded.length) {
+                    body.readFully(discarded, 0, (int) Math.min(left, discarded.length));
+                }
             }
         }
         return rows;

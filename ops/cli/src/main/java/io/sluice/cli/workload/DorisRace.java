@@ -2,6 +2,7 @@ package io.sluice.cli.workload;
 
 import static java.util.stream.Collectors.joining;
 
+import io.sluice.cli.local.Home;
 import io.sluice.cli.local.LocalSpark;
 import io.sluice.cli.standin.StandIn;
 import io.sluice.cli.standin.Tables;
@@ -39,10 +40,10 @@ public record DorisRace(Workload events) {
             "DateTime64\\(.*?\\)",
             "datetime(3)");
 
+    /** The official connector's Arrow writer is left out: as published, it fails with a NoSuchMethodError. */
     public enum Way {
         SLUICE("sluice load"),
         SINK("Sluice DataFrame sink"),
-        DORIS_ARROW("official connector, Arrow"),
         DORIS_CSV("official connector, CSV"),
         DORIS_JSON("official connector, JSON"),
         NOOP("Spark noop sink");
@@ -123,7 +124,7 @@ public record DorisRace(Workload events) {
     /** On Spark 3.5, the latest that the official connector is published for. */
     private Timing load(Way way, Doris doris, Path files) throws IOException, InterruptedException {
         LocalSpark spark = new LocalSpark(
-                        LocalSpark.built("ops/spark3/target/jars"),
+                        Home.built("ops/spark3/target/jars"),
                         List.of(),
                         LocalSpark.bundled().options())
                 .withOption("-Xmx2g");
@@ -136,8 +137,8 @@ public record DorisRace(Workload events) {
                                 LoadSummary.class)
                         .time()
                 : spark.withJars(
-                                LocalSpark.built("ops/bench-spark/target/sluice-bench-spark.jar"),
-                                LocalSpark.built("ops/bench-spark/target/lib/*"))
+                                Home.built("ops/bench-spark/target/sluice-bench-spark.jar"),
+                                Home.built("ops/bench-spark/target/lib/*"))
                         .ask(
                                 doris,
                                 PEERS,

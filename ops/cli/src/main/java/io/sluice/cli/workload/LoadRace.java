@@ -2,6 +2,7 @@ package io.sluice.cli.workload;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.sluice.cli.local.Home;
 import io.sluice.cli.local.LocalSpark;
 import io.sluice.cli.local.Services;
 import io.sluice.command.LoadSummary;
@@ -131,8 +132,8 @@ public final class LoadRace {
             case ROUTE -> sluice("--route", "insert");
             case SINK, CLIENT, NOOP ->
                 spark.withJars(
-                                LocalSpark.built("ops/bench-spark/target/sluice-bench-spark.jar"),
-                                LocalSpark.built("ops/bench-spark/target/lib/*"))
+                                Home.built("ops/bench-spark/target/sluice-bench-spark.jar"),
+                                Home.built("ops/bench-spark/target/lib/com.clickhouse.client-v2-all.jar"))
                         .ask(
                                 events.entry(),
                                 "io.sluice.peers.PeerMain",

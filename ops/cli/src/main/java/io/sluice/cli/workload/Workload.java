@@ -1,7 +1,5 @@
 package io.sluice.cli.workload;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.sluice.bridge.Dataset;
@@ -17,7 +15,6 @@ import io.sluice.core.sql.TableName;
 import io.sluice.core.sql.Tokens;
 import io.sluice.sandbox.Sandbox;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -150,11 +147,7 @@ public record Workload(Sandbox sandbox, String database, Shape shape, long rows,
     }
 
     static String resource(String name) {
-        return Io.call(() -> {
-            try (InputStream in = requireNonNull(Workload.class.getResourceAsStream(name))) {
-                return new String(in.readAllBytes(), UTF_8);
-            }
-        });
+        return Io.text(Workload.class, name);
     }
 
     static ClickHouse inserter(ClickHouse node) {
