@@ -59,7 +59,7 @@ class TableKindsTest {
                                 """
                 <users><least><password>p</password><profile>server</profile><grants>
                     <query>GRANT INSERT, ALTER DELETE ON granted.*</query>
-                    <query>GRANT ALL ON sluice.*</query>
+                    <query>GRANT SELECT, INSERT, ALTER TABLE, CREATE DATABASE, CREATE TABLE, CREATE VIEW, DROP TABLE, DROP VIEW, TRUNCATE, OPTIMIZE, CHECK, SYSTEM MERGES, SYSTEM SYNC REPLICA ON sluice.*</query>
                     <query>GRANT READ ON REMOTE</query><query>GRANT TABLE ENGINE ON *</query>
                     %s
                 </grants></least></users>""".formatted(Stream.of(

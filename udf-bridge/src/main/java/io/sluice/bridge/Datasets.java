@@ -1,6 +1,5 @@
 package io.sluice.bridge;
 
-import java.util.Optional;
 import io.sluice.core.Json;
 import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
@@ -15,6 +14,7 @@ import io.sluice.core.type.DataType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -126,7 +126,15 @@ public record Datasets(ClickHouse entry) {
     }
 
     private static void create(List<ClickHouse> nodes, ViewSet views) {
-        Parallel.forEach(nodes, node -> views.createStatements().forEach(node::execute));
+        String database = Sql.identifier(views.dataset().table().database()) + ".*";
+        Parallel.forEach(nodes, node -> {
+            boolean atomically = node.value("CHECK GRANT INSERT, CREATE TABLE, DROP TABLE ON " + database)
+                    .equals("1");
+            if (!atomically) {
+                node.require("CREATE VIEW ON " + database);
+            }
+            views.createStatements(atomically).forEach(node::execute);
+        });
     }
 
     private void dropViews(ViewSet views) {
@@ -174,7 +182,8 @@ public record Datasets(ClickHouse entry) {
                     .map(row -> Json.read(row.text(0), ShardStatus.class))
                     .toList();
         } catch (ClickHouseException e) {
-            throw sidecarsOwn(e).orElseGet(() -> new SluiceException("ClickHouse cannot call its sidecar: " + e.getMessage(), e));
+            throw sidecarsOwn(e)
+                    .orElseGet(() -> new SluiceException("ClickHouse cannot call its sidecar: " + e.getMessage(), e));
         }
     }
 

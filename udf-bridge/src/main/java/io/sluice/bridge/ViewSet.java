@@ -43,10 +43,11 @@ public record ViewSet(Dataset dataset, String tenant, String filter, String user
         return suffixes().map(this::name).toList();
     }
 
-    List<String> createStatements() {
-        Stream<String> analyses =
-                Arrays.stream(View.values()).map(view -> create(name(view), BridgeRequest.viewSql(this, view)));
-        return Stream.concat(analyses, Stream.of(create(name(HELP), help()))).toList();
+    /** @param atomically which the engine allows only to those who may also make, fill and drop tables */
+    List<String> createStatements(boolean atomically) {
+        Stream<String> analyses = Arrays.stream(View.values())
+                .flatMap(view -> create(name(view), BridgeRequest.viewSql(this, view), atomically));
+        return Stream.concat(analyses, create(name(HELP), help(), atomically)).toList();
     }
 
     private static Stream<String> suffixes() {
@@ -59,9 +60,12 @@ public record ViewSet(Dataset dataset, String tenant, String filter, String user
                 dataset.table().table() + (tenant.isEmpty() ? "" : "_" + tenant) + "_" + suffix);
     }
 
-    private String create(TableName view, String select) {
-        return "CREATE OR REPLACE VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS (%s) COMMENT %s"
+    private Stream<String> create(TableName view, String select, boolean atomically) {
+        String definition = "VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS (%s) COMMENT %s"
                 .formatted(view.sql(), select, Sql.literal(MARK + Json.write(this)));
+        return atomically
+                ? Stream.of("CREATE OR REPLACE " + definition)
+                : Stream.of("DROP VIEW IF EXISTS " + view.sql(), "CREATE " + definition);
     }
 
     private String help() {

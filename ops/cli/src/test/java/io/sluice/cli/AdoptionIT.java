@@ -84,7 +84,10 @@ class AdoptionIT {
                                             "",
                                             "<" + role.label() + "><password>pw</password><grants>",
                                             "</grants></" + role.label() + ">")))
-                            .collect(joining("", "<users><sluice_evaluator><password remove='1'/></sluice_evaluator>", "</users>")));
+                            .collect(joining(
+                                    "",
+                                    "<users><sluice_evaluator><password remove='1'/></sluice_evaluator>",
+                                    "</users>")));
         });
         cluster.everywhere("CREATE DATABASE db");
         cluster.create(
@@ -277,7 +280,7 @@ class AdoptionIT {
         assertThat(cluster.entry().values("SHOW TABLES FROM db")).containsExactly("events", "events_local");
         try (Stream<Path> files = Files.walk(cluster.sandbox().directory(), 3)) {
             assertThat(files.map(file -> file.getFileName().toString()))
-                    .noneMatch(name -> name.matches("sluice[._-].*"));
+                    .noneMatch(name -> name.matches("sluice(\\.xml|_function.xml|-udf.*)"));
         }
     }
 

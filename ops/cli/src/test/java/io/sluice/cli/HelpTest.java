@@ -20,7 +20,7 @@ class HelpTest {
                     .as(command.getCommandSpec().qualifiedName())
                     .containsPattern("Example: .*" + command.getCommandSpec().qualifiedName());
             String[] arguments = Pattern.compile("\"[^\"]*\"|'[^']*'|\\S+")
-                    .matcher(footer.replaceFirst(".*Example: .*?sluice ", "").replaceFirst(" > .*|\\)$", ""))
+                    .matcher(footer.replaceFirst(".*Example: .*?sluice ", "").replaceFirst(" (>|&&) .*|\\)$", ""))
                     .results()
                     .map(word -> word.group().replaceAll("^[\"']|[\"']$", ""))
                     .toArray(String[]::new);

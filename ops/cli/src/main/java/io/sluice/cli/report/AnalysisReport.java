@@ -1,12 +1,12 @@
 package io.sluice.cli.report;
 
-import io.sluice.core.SluiceException;
-import io.sluice.core.client.ClickHouseException;
-import io.sluice.bridge.Datasets;
 import static java.util.stream.Collectors.joining;
 
+import io.sluice.bridge.Datasets;
 import io.sluice.command.Units;
+import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
+import io.sluice.core.client.ClickHouseException;
 import io.sluice.core.client.ResultRow;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
@@ -35,8 +35,11 @@ public record AnalysisReport(
     private static final int MAX_NODES = 9;
 
     public Page page() {
-        if (entry.query("SELECT 1 FROM system.tables WHERE " + new TableName(views.database(), views.table() + "_funnel").matches("name")).isEmpty()) {
-            throw new SluiceException(views + " is not a dataset, or this user may not read its views; see `sluice dataset list`");
+        if (entry.query("SELECT 1 FROM system.tables WHERE "
+                        + new TableName(views.database(), views.table() + "_funnel").matches("name"))
+                .isEmpty()) {
+            throw new SluiceException(
+                    views + " is not a dataset, or this user may not read its views; see `sluice dataset list`");
         }
         try {
             return ask();
@@ -92,8 +95,9 @@ public record AnalysisReport(
                 note,
                 columns,
                 entry
-                        .with("format_tsv_null_representation", "")
-                        .query("SELECT " + String.join(", ", columns) + " FROM " + from)
+                        .query(columns.stream()
+                                .map(column -> "ifNull(toString(" + column + "), '')")
+                                .collect(joining(", ", "SELECT ", " FROM " + from)))
                         .stream()
                         .map(ResultRow::cells)
                         .toList());

@@ -11,7 +11,7 @@ public enum Role {
     /** With ALTER DELETE for overwrites, and SYSTEM SYNC REPLICA for Replicated tables. */
     LOADER(
             "INSERT, ALTER DELETE, SYSTEM SYNC REPLICA ON {db}.*",
-            "ALL ON sluice.*",
+            "SELECT, INSERT, ALTER TABLE, CREATE DATABASE, CREATE TABLE, CREATE VIEW, DROP TABLE, DROP VIEW, TRUNCATE, OPTIMIZE, CHECK, SYSTEM MERGES, SYSTEM SYNC REPLICA ON sluice.*",
             "TABLE ENGINE ON *",
             "READ ON REMOTE",
             "clusters macros disks storage_policies parts replicas data_skipping_indices"),
