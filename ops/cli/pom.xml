@@ -13,6 +13,7 @@
   <description>The sluice command, the demo, the benchmarks and the tests that cross services</description>
 
   <properties>
+    <skipTests>false</skipTests>
     <argLine>--enable-native-access=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
   </properties>
 
@@ -148,6 +149,7 @@
           </execution>
         </executions>
         <configuration>
+          <skipITs>${skipTests}</skipITs>
           <systemPropertyVariables>
             <sluice.home>${project.basedir}/../..</sluice.home>
           </systemPropertyVariables>
