@@ -288,6 +288,32 @@
   </build>
 
   <profiles>
+    <!-- Every seed and case, and the fault runs. -->
+    <profile>
+      <id>full</id>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-surefire-plugin</artifactId>
+              <configuration>
+                <systemPropertyVariables>
+                  <sluice.full>true</sluice.full>
+                </systemPropertyVariables>
+              </configuration>
+            </plugin>
+            <plugin>
+              <artifactId>maven-failsafe-plugin</artifactId>
+              <configuration>
+                <systemPropertyVariables>
+                  <sluice.full>true</sluice.full>
+                </systemPropertyVariables>
+              </configuration>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
     <!-- On unless -Dunchecked is given, as ./sluice does to start sooner. `mvn spotless:apply` formats. -->
     <profile>
       <id>checks</id>

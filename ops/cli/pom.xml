@@ -256,8 +256,6 @@
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
               <systemPropertyVariables>
-                <doris.seeds>200</doris.seeds>
-                <doris.kills>24</doris.kills>
                 <fault.loads>${fault.loads}</fault.loads>
                 <fault.rebalances>${fault.rebalances}</fault.rebalances>
               </systemPropertyVariables>

@@ -89,6 +89,7 @@ public final class DataReceive implements HttpService.Endpoint, AutoCloseable {
                     "move " + path.get(3),
                     () -> "rebalance " + run
                             + call.optionalParameter("move")
+                                    .filter(move -> !move.isEmpty())
                                     .map(move -> ", move " + Sql.literal(move))
                                     .orElse(""),
                     () -> rebalances.handle(call, path.get(3), run, caller(call)));

@@ -3,6 +3,7 @@ package io.sluice.receive;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.core.fixture.Cluster;
+import io.sluice.core.fixture.Effort;
 import io.sluice.core.fixture.RandomTable;
 import io.sluice.core.fixture.SameTable;
 import io.sluice.core.protocol.Route;
@@ -38,7 +39,7 @@ class LoadEqualsInsertTest {
     void randomTablesEqualInsertedOnesAlsoAfterMergesAndARestart() {
         long first = Long.getLong("firstSeed", 0);
         Map<Long, SameTable> tables = new LinkedHashMap<>();
-        for (long seed = first; seed < first + Long.getLong("seeds", 16); seed++) {
+        for (long seed = first; seed < first + Effort.seeds(6, 16); seed++) {
             RandomTable table = RandomTable.of(seed);
             SameTable pair = SameTable.create(cluster, table.definition(), table.shardingKey(), table.keyColumns());
             tables.put(seed, pair);

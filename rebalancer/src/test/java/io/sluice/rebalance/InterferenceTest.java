@@ -7,6 +7,7 @@ import io.sluice.core.Parallel;
 import io.sluice.core.client.ClickHouseException;
 import io.sluice.core.client.Credentials;
 import io.sluice.core.commit.Outcome;
+import io.sluice.core.fixture.Effort;
 import io.sluice.core.fixture.Loader;
 import io.sluice.core.fixture.Proxy;
 import io.sluice.core.move.Move;
@@ -168,7 +169,7 @@ class InterferenceTest {
                 .flatMap(step -> Stream.of(false, true)
                         .flatMap(after -> Stream.of(false, true)
                                 .filter(rollsBack ->
-                                        Stage.FULL || (step.equals("attach") || (step.equals("detach") && after)))
+                                        Effort.FULL || (step.equals("attach") || (step.equals("detach") && after)))
                                 .map(rollsBack -> Arguments.of(step, after, rollsBack))));
     }
 

@@ -8,6 +8,7 @@ import io.sluice.core.Io;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.commit.Access;
 import io.sluice.core.fixture.Cluster;
+import io.sluice.core.fixture.Effort;
 import io.sluice.core.fixture.Proxy;
 import io.sluice.core.move.MoveCounter;
 import io.sluice.core.sql.TableName;
@@ -46,10 +47,6 @@ final class Stage implements AutoCloseable {
     /** A table setting that keeps a test's parts as they are, unless it asks for a merge. */
     static final String UNMERGED = " SETTINGS max_bytes_to_merge_at_max_space_in_pool = 0";
 
-    /** Whether to run every case of a kind, as {@code -Pfull} does, or a few. */
-    static final boolean FULL = Boolean.getBoolean("sluice.full");
-
-    interface Hook {
         Proxy.Reply around(int shard, Proxy.Sent request, Io.Work<Proxy.Reply> pass) throws IOException;
     }
 
@@ -95,7 +92,7 @@ final class Stage implements AutoCloseable {
 
     /** All of them, or else the first so many. */
     static <T> Stream<T> cases(int few, List<T> all) {
-        return all.stream().limit(FULL ? all.size() : few);
+        return all.stream().limit(Effort.FULL ? all.size() : few);
     }
 
     ClickHouse node(int shard) {

@@ -1,6 +1,7 @@
 package io.sluice.spark.job;
 
 import io.sluice.command.Commands;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -19,6 +20,6 @@ public final class SparkMain {
 
     /** Returns the exit status. */
     public static int run(String... args) {
-        return Commands.run(new SparkMain(), error -> false, args);
+        return Commands.run(new CommandLine(new SparkMain()), error -> false, args);
     }
 }

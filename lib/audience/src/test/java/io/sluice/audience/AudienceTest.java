@@ -12,6 +12,7 @@ import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.ResultRow;
 import io.sluice.core.commit.Access;
 import io.sluice.core.fixture.Cluster;
+import io.sluice.core.fixture.Effort;
 import io.sluice.core.fixture.Proxy;
 import io.sluice.core.nativeformat.NativeReader;
 import io.sluice.core.sql.Sql;
@@ -85,7 +86,7 @@ class AudienceTest {
         assertThat(audiences.save("nobody", "os = 'none'")).isZero();
         Questions ask = new Questions(space);
         Map<String, Catalog.Entry> entries = new Catalog(space).current();
-        for (int seed = 0; seed < Integer.getInteger("seeds", 20); seed++) {
+        for (int seed = 0; seed < Effort.seeds(8, 20); seed++) {
             List<String> both = expression(new Random(31L * seed + users), 3);
             Formula formula = Expression.compile(both.get(0), entries);
             String rows = " FROM " + profiles + " WHERE " + both.get(1);

@@ -14,9 +14,8 @@ public final class Commands {
     private Commands() {}
 
     /** @param explained whether an exception's message is written for users, beside {@link SluiceException} */
-    public static int run(Object root, Predicate<Exception> explained, String... args) {
-        CommandLine line =
-                new CommandLine(root).setCaseInsensitiveEnumValuesAllowed(true).setExpandAtFiles(false);
+    public static int run(CommandLine line, Predicate<Exception> explained, String... args) {
+        line.setCaseInsensitiveEnumValuesAllowed(true).setExpandAtFiles(false);
         line.getCommandSpec()
                 .addOption(OptionSpec.builder("-h", "--help")
                         .usageHelp(true)

@@ -9,6 +9,7 @@ import io.sluice.offload.gpu.Device;
 import io.sluice.offload.gpu.Dispatcher;
 import java.util.List;
 import java.util.Locale;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -52,7 +53,7 @@ public final class GpuBenchCommand implements Runnable {
 
     /** For the bundle, which has none of the other commands' libraries. */
     public static void main(String[] args) {
-        System.exit(Commands.run(new GpuBenchCommand(), failure -> false, args));
+        System.exit(Commands.run(new CommandLine(new GpuBenchCommand()), failure -> false, args));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.sluice.cli;
 
+import io.sluice.bridge.Datasets;
+import io.sluice.core.client.ClickHouseException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.cli.local.Services;
@@ -62,7 +64,11 @@ final class SqlCommand implements Callable<Integer> {
                 : List.of(entry);
         for (String statement : statements(sql == null ? new String(System.in.readAllBytes(), UTF_8) : sql)) {
             for (ClickHouse node : nodes) {
-                node.with("default_format", format).execute(statement, result -> result.transferTo(System.out));
+                try {
+                    node.with("default_format", format).execute(statement, result -> result.transferTo(System.out));
+                } catch (ClickHouseException e) {
+                    throw Datasets.sidecarsOwn(e).orElse(e);
+                }
                 System.out.flush();
             }
         }

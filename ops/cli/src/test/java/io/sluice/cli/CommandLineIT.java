@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.sluice.core.fixture.Effort;
 import io.sluice.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,6 +30,7 @@ class CommandLineIT {
         assertThat(Exit.sluice(Map.of(), "demo", place, "--rows=50000", "--base-port=" + Sandbox.freeBasePort(3))
                         .succeeded())
                 .contains("Loaded 50,000 rows", "The answers are equal");
+        assertThat(directory.resolve("report.html")).content().contains("add_cart");
         Map<String, String> environment = Exit.sluice(Map.of(), "sandbox", "env", place)
                 .succeeded()
                 .lines()
@@ -66,6 +68,7 @@ class CommandLineIT {
 
     @Test
     void theBenchmarksRunAndCheckTheirResults() {
+        assumeTrue(Effort.FULL);
         assertThat(Exit.sluice(Map.of(), "bench", "query", "--rows=30000", "--queries=2", "--warm-up=1")
                         .succeeded())
                 .contains("retention", "Every pair of answers was equal");

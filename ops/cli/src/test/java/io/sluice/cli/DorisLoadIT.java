@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
+import io.sluice.core.fixture.Effort;
 import io.sluice.core.sql.TableName;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -254,7 +255,7 @@ class DorisLoadIT {
     @Test
     void seededFaultsLoseAndDoubleNoRow() {
         Map<String, Integer> faults = new ConcurrentHashMap<>();
-        int seeds = Integer.getInteger("doris.seeds", 8);
+        int seeds = Effort.seeds(8, 200);
         Parallel.forEach(IntStream.range(0, 4).boxed().toList(), lane -> {
             for (int seed = lane; seed < seeds; seed += 4) {
                 try (DorisLoads own = new DorisLoads()) {

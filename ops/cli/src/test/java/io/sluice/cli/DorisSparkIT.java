@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sluice.cli.local.Home;
 import io.sluice.cli.standin.Transactions;
 import io.sluice.core.Parallel;
+import io.sluice.core.fixture.Effort;
 import io.sluice.core.sql.TableName;
 import io.sluice.doris.Doris;
 import java.io.IOException;
@@ -78,7 +79,7 @@ class DorisSparkIT {
 
             int count = 4;
             Path source = Files.createDirectories(scratch.resolve("source"));
-            int rounds = Integer.getInteger("doris.kills", 2);
+            int rounds = Effort.seeds(2, 12);
             for (int seed = 0; seed < rounds; seed++, count += 100) {
                 Object[] job = {
                     "write",

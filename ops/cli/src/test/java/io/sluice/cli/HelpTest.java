@@ -1,5 +1,10 @@
 package io.sluice.cli;
 
+import io.sluice.core.topology.Node;
+import io.sluice.core.Io;
+import java.nio.file.Path;
+import io.sluice.cli.setup.NodeSetup;
+import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -12,7 +17,7 @@ import picocli.CommandLine;
 class HelpTest {
     @Test
     void eachHasAnExampleThatItsOwnParserTakes() {
-        List<CommandLine> commands = all(new CommandLine(new Main())).toList();
+        List<CommandLine> commands = all(Main.commands("")).toList();
         assertThat(commands).hasSizeGreaterThan(50).allSatisfy(command -> {
             String footer =
                     String.join(" ", command.getCommandSpec().usageMessage().footer());
@@ -24,10 +29,14 @@ class HelpTest {
                     .results()
                     .map(word -> word.group().replaceAll("^[\"']|[\"']$", ""))
                     .toArray(String[]::new);
-            new CommandLine(new Main())
-                    .setCaseInsensitiveEnumValuesAllowed(true)
-                    .parseArgs(arguments);
+            Main.commands("").setCaseInsensitiveEnumValuesAllowed(true).parseArgs(arguments);
         });
+    }
+
+    @Test
+    void theExampleConfigurationIsWhatSetupPrints() {
+        NodeSetup example = new NodeSetup(Path.of("../release/files/etc/clickhouse"), Path.of("unused"), List.of("db"), "ch1.example", Node.DEFAULT_RECEIVE_PORT, Node.DEFAULT_OFFLOAD_PORT);
+        assertThat(example.files().stream().map(file -> Io.call(() -> Files.readString(file)))).isEqualTo(example.shown());
     }
 
     private static Stream<CommandLine> all(CommandLine command) {

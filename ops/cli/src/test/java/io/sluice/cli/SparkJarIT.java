@@ -14,6 +14,7 @@ import io.sluice.cli.workload.Shape;
 import io.sluice.cli.workload.Workload;
 import io.sluice.core.Io;
 import io.sluice.core.fixture.Cluster;
+import io.sluice.core.fixture.Effort;
 import io.sluice.core.fixture.RandomTable;
 import io.sluice.core.fixture.SameTable;
 import io.sluice.core.sql.Sql;
@@ -26,7 +27,9 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
@@ -71,6 +74,14 @@ class SparkJarIT {
                         "-Dspark.eventLog.dir=" + Files.createDirectories(scratch.resolve("events"))));
     }
 
+    /** The older Spark differs in the sink's interfaces, so those tests always run on it. */
+    @BeforeEach
+    void choose(TestInfo test) {
+        assumeTrue(Effort.FULL
+                || runtime.equals("spark4")
+                || test.getTestMethod().orElseThrow().getName().matches("(?i).*(sink|stream|sql).*"));
+    }
+
     @AfterParameterizedClassInvocation
     static void stop() {
         spark.close();
@@ -81,7 +92,7 @@ class SparkJarIT {
     @CsvSource({"parquet, Parquet", "orc, ORC", "csv, CSVWithNames", "jsonl, JSONEachRow"})
     void randomFilesLoadAsTheirRowsWouldBeInserted(String extension, String format) {
         boolean columnar = extension.equals("parquet") || extension.equals("orc");
-        for (long seed = 0; seed < Long.getLong("seeds", 3); seed++) {
+        for (long seed = 0; seed < Effort.seeds(1, 3); seed++) {
             // The engine writes the types left out as raw bytes, which no Spark type stands for.
             RandomTable table = RandomTable.of(
                     100 * seed + extension.length() + runtime.hashCode(),

@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
 public final class ClickHouseException extends HttpException {
 
     private static final long serialVersionUID = 1;
-    private static final Pattern CODE = Pattern.compile("Code: (\\d+)\\. (?:DB::\\w*Exception: )?");
+    private static final Pattern CODE =
+            Pattern.compile("Code: (\\d+)(?:\\. (?:DB::\\w*Exception: )?|, e\\.code\\(\\) = \\d+, )");
     private static final Pattern VERSION = Pattern.compile(" \\(version [^\\n]*$");
     private static final Set<Integer> BAD_LOGIN = Set.of(192, 193, 194, 516, 700);
     private static final int ACCESS_DENIED = 497;
@@ -45,7 +46,13 @@ public final class ClickHouseException extends HttpException {
         String message = BAD_LOGIN.contains(code)
                 ? "ClickHouse at " + url + " refused the user '" + account.user() + "' or its password"
                 : VERSION.matcher(text.substring(matcher.end()).strip()).replaceFirst("");
-        return Optional.of(new ClickHouseException(code, message));
+        // The engine does not say whose connection it was.
+        return Optional.of(new ClickHouseException(
+                code,
+                message.equals("Connection refused")
+                        ? "ClickHouse at " + url
+                                + " was refused a connection; if the statement reads one of Sluice's views, start `sluice offload` beside it"
+                        : message));
     }
 
     public int code() {

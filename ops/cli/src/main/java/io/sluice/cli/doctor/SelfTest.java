@@ -217,7 +217,7 @@ public final class SelfTest implements AutoCloseable {
         return plan.moves().isEmpty()
                 ? new Verdict(
                         Level.FAIL, "all sampled rows belong on the first shard", "name a table with more varied rows")
-                : compare("in " + plan.moves().size() + " moves");
+                : compare("by key, from the first shard");
     }
 
     private Verdict compare(String how) {

@@ -35,7 +35,7 @@ public record NodeSetup(
     public static final String READER = "sluice_reader";
     private static final List<String> SECRETS =
             List.of(Services.OFFLOAD_SECRET, Services.EVALUATOR_PASSWORD, ConnectionOptions.PASSWORD);
-    private static final String HIDDEN = "filled-in-by---write";
+    private static final String HIDDEN = "filled-in-when-written";
 
     public List<Path> files() {
         return List.of(configDirectory.resolve("config.d/sluice.xml"), configDirectory.resolve("users.d/sluice.xml"));
