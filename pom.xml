@@ -44,8 +44,8 @@
     <hosted.release>17</hosted.release>
     <!-- Jackson, LZ4 and ZSTD are versioned per module, so that Spark's own copies are not overridden. -->
     <jackson.version>2.23.1</jackson.version>
-    <!-- Two test JVMs side by side: much of a test is waiting for a node. -->
-    <forkCount>2</forkCount>
+    <!-- Three test JVMs side by side: much of a test is waiting for a node. -->
+    <forkCount>3</forkCount>
     <argLine>--enable-native-access=ALL-UNNAMED</argLine>
     <sluice.strict>true</sluice.strict>
     <arrow.version>20.0.0</arrow.version>

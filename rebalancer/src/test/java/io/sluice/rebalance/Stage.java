@@ -47,6 +47,7 @@ final class Stage implements AutoCloseable {
     /** A table setting that keeps a test's parts as they are, unless it asks for a merge. */
     static final String UNMERGED = " SETTINGS max_bytes_to_merge_at_max_space_in_pool = 0";
 
+    interface Hook {
         Proxy.Reply around(int shard, Proxy.Sent request, Io.Work<Proxy.Reply> pass) throws IOException;
     }
 

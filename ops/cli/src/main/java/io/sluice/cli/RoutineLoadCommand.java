@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import io.sluice.command.ConnectionOptions;
+import io.sluice.command.CsvDialect;
 import io.sluice.command.Units;
 import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
@@ -17,8 +18,8 @@ import io.sluice.doris.routine.Sample;
 import io.sluice.doris.routine.Tuner;
 import io.sluice.doris.table.DorisColumn;
 import io.sluice.doris.table.Mapping;
+import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -112,7 +113,8 @@ final class RoutineLoadCommand {
         private Map<String, String> kafka() {
             Properties properties = new Properties();
             if (kafkaConfig != null) {
-                try (Reader text = Files.newBufferedReader(kafkaConfig)) {
+                try (BufferedReader text = Files.newBufferedReader(kafkaConfig)) {
+                    CsvDialect.skipByteOrderMark(text);
                     properties.load(text);
                 } catch (IOException e) {
                     throw new SluiceException("cannot read " + kafkaConfig + " as UTF-8 text: " + e, e);

@@ -1,13 +1,13 @@
 package io.sluice.cli;
 
-import io.sluice.bridge.Datasets;
-import io.sluice.core.client.ClickHouseException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.bridge.Datasets;
 import io.sluice.cli.local.Services;
 import io.sluice.command.ConnectionOptions;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
+import io.sluice.core.client.ClickHouseException;
 import io.sluice.core.sql.Tokens;
 import io.sluice.core.topology.Discovery;
 import io.sluice.sandbox.Sandbox;

@@ -275,7 +275,10 @@ class AdoptionIT {
         List<ResultRow> before = cluster.entry().query(CONTENT);
         HttpService sidecar = (HttpService) SERVICES.remove(1);
         sidecar.close();
-        assertThat(as(Role.ANALYST, "sql", "SELECT * FROM db.events_trend(unit = 'day')").failed()).contains("start `sluice offload`").hasLineCount(1);
+        assertThat(as(Role.ANALYST, "sql", "SELECT * FROM db.events_trend(unit = 'day')")
+                        .failed())
+                .contains("start `sluice offload`")
+                .hasLineCount(1);
         startSidecar(cluster.sandbox().node(1));
         as(Role.MODELER, "dataset", "drop", "--table=db.events").succeeded();
         cluster.everywhere("DROP DATABASE sluice");
@@ -316,7 +319,9 @@ class AdoptionIT {
 
     private static void startServices() throws IOException {
         for (SandboxNode node : cluster.sandbox().nodes()) {
-            SERVICES.add(new HttpService(node.receivePort(), new DataReceive(node.url(), node.directory().resolve("ledger"), Limits.DEFAULT)));
+            SERVICES.add(new HttpService(
+                    node.receivePort(),
+                    new DataReceive(node.url(), node.directory().resolve("ledger"), Limits.DEFAULT)));
             startSidecar(node);
         }
     }
@@ -324,11 +329,18 @@ class AdoptionIT {
     private static void startSidecar(SandboxNode node) throws IOException {
         Properties secrets = new Properties();
         secrets.load(new StringReader(Files.readString(directory.resolve("secrets.env"))));
-        SERVICES.add(new HttpService(node.offloadPort(), new Sidecar(
-                new ClickHouse(node.url(), new Credentials(secrets.getProperty(ConnectionOptions.USER), secrets.getProperty(ConnectionOptions.PASSWORD))),
-                new Credentials(Sandbox.EVALUATOR, secrets.getProperty(Services.EVALUATOR_PASSWORD)),
-                new Dispatcher(Dispatcher.Settings.of(Dispatcher.Choice.CPU, 0)),
-                new Sidecar.Settings(secrets.getProperty(Services.OFFLOAD_SECRET), 1 << 28, Duration.ofMinutes(1), false))));
+        SERVICES.add(new HttpService(
+                node.offloadPort(),
+                new Sidecar(
+                        new ClickHouse(
+                                node.url(),
+                                new Credentials(
+                                        secrets.getProperty(ConnectionOptions.USER),
+                                        secrets.getProperty(ConnectionOptions.PASSWORD))),
+                        new Credentials(Sandbox.EVALUATOR, secrets.getProperty(Services.EVALUATOR_PASSWORD)),
+                        new Dispatcher(Dispatcher.Settings.of(Dispatcher.Choice.CPU, 0)),
+                        new Sidecar.Settings(
+                                secrets.getProperty(Services.OFFLOAD_SECRET), 1 << 28, Duration.ofMinutes(1), false))));
     }
 
     private static Exit as(Role role, String... arguments) {

@@ -1,12 +1,12 @@
 package io.sluice.cli;
 
-import io.sluice.core.topology.Node;
-import io.sluice.core.Io;
-import java.nio.file.Path;
-import io.sluice.cli.setup.NodeSetup;
-import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.cli.setup.NodeSetup;
+import io.sluice.core.Io;
+import io.sluice.core.topology.Node;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -35,8 +35,15 @@ class HelpTest {
 
     @Test
     void theExampleConfigurationIsWhatSetupPrints() {
-        NodeSetup example = new NodeSetup(Path.of("../release/files/etc/clickhouse"), Path.of("unused"), List.of("db"), "ch1.example", Node.DEFAULT_RECEIVE_PORT, Node.DEFAULT_OFFLOAD_PORT);
-        assertThat(example.files().stream().map(file -> Io.call(() -> Files.readString(file)))).isEqualTo(example.shown());
+        NodeSetup example = new NodeSetup(
+                Path.of("../release/files/etc/clickhouse"),
+                Path.of("unused"),
+                List.of("db"),
+                "ch1.example",
+                Node.DEFAULT_RECEIVE_PORT,
+                Node.DEFAULT_OFFLOAD_PORT);
+        assertThat(example.files().stream().map(file -> Io.call(() -> Files.readString(file))))
+                .isEqualTo(example.shown());
     }
 
     private static Stream<CommandLine> all(CommandLine command) {

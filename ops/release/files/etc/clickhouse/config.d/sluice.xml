@@ -1,0 +1,12 @@
+<clickhouse>
+    <macros>
+        <sluice_receive_url>https://ch1.example:8471</sluice_receive_url>
+        <sluice_offload_url>https://ch1.example:8472</sluice_offload_url>
+    </macros>
+    <named_collections>
+        <sluice_offload>
+            <url>https://ch1.example:8472</url>
+            <headers><header><name>X-Sluice-Secret</name><value>filled-in-when-written</value></header></headers>
+        </sluice_offload>
+    </named_collections>
+</clickhouse>
