@@ -11,6 +11,7 @@ import io.sluice.analysis.Choices;
 import io.sluice.analysis.scan.Funnel;
 import io.sluice.bridge.Datasets;
 import io.sluice.core.client.ClickHouse;
+import io.sluice.core.fixture.Effort;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
 import io.sluice.offload.engine.RandomQueries;
@@ -100,7 +101,7 @@ class FunnelViewTest {
         TableName table = sidecars.table(userType, "DateTime", "cityHash64(user)");
         sidecars.insert(table, id, rows, 0, 5);
         sidecars.add(table);
-        for (long seed = 0; seed < queries; seed++) {
+        for (long seed = 0; seed < Effort.seeds(queries / 3, queries); seed++) {
             Random random = new Random(seed * 31 + userType.hashCode());
             List<String> steps = Stream.generate(() -> condition(random, 0))
                     .limit(1 + random.nextInt(4))

@@ -108,18 +108,27 @@ class DorisSparkIT {
                     };
                 }
                 layTraps(new Random(seed), List.of("commit", "INSERT", "load").get(seed % 3), spark);
-                assertThat(spark.run(job).status()).isEqualTo(137);
+                assertThat(persist(spark, job).status()).isEqualTo(137);
                 if (seed % 4 == 0) {
                     loads.doris.transactions.expire();
                 }
                 spark = shell();
                 layTraps(new Random(~seed), "never", spark);
-                spark.run(job).succeeded();
+                persist(spark, job).succeeded();
                 assertThat(tables.rows(table)).as("seed %d", seed).isEqualTo(rows(count + 100));
             }
         } finally {
             spark.close();
         }
+    }
+
+    /** A stall can outlast the load's short patience. It then fails, and is run again, once for each trap at most. */
+    private static Exit persist(Shell spark, Object[] job) {
+        Exit exit = spark.run(job);
+        for (int reruns = 0; reruns < 3 && exit.status() == 1; reruns++) {
+            exit = spark.run(job);
+        }
+        return exit;
     }
 
     /** Up to three calls or replies are lost or late, and the driver is killed once a call of this kind has had its effect. */
