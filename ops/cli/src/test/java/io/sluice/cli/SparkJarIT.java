@@ -216,7 +216,7 @@ class SparkJarIT {
     @ParameterizedTest
     @EnumSource(value = Shape.class, mode = EnumSource.Mode.EXCLUDE, names = "EVENTS")
     void eachShapeLoadsAsItWouldBeInserted(Shape shape) throws IOException {
-        assumeTrue(Effort.FULL || shape.ordinal() < 3);
+        assumeTrue(Effort.FULL || shape.compareTo(Shape.WEB_SESSIONS) <= 0);
         assumeTrue(runtime.equals("spark4") || shape == Shape.LEDGER);
         Workload loaded = new Workload(cluster.sandbox(), "loaded", shape, 12_000, 1);
         Workload inserted = new Workload(cluster.sandbox(), "inserted", shape, 12_000, 1);
