@@ -3,7 +3,6 @@ package io.sluice.spark.job;
 import io.sluice.audience.Audiences;
 import io.sluice.audience.Loading;
 import io.sluice.audience.Space;
-import io.sluice.command.FileFormat;
 import io.sluice.command.TagOptions;
 import io.sluice.command.Timing;
 import io.sluice.core.Json;
@@ -67,9 +66,7 @@ final class AudienceJob {
             }
             List<InputFile> files =
                     InputFile.list(options.files, null, spark.sparkContext().hadoopConfiguration());
-            if (files.isEmpty()
-                    || files.stream()
-                            .anyMatch(file -> file.format() == FileFormat.CSV || file.format() == FileFormat.JSON)) {
+            if (files.isEmpty() || files.stream().anyMatch(file -> file.format().isText())) {
                 throw new SluiceException("tags need typed columns: give Parquet or ORC files, or --from-table");
             }
             return ColumnarScans.frames(spark, files, options::reads);

@@ -53,9 +53,8 @@ final class ColumnarScans {
     }
 
     private static List<Named> named(SparkSession spark, List<InputFile> all, Predicate<String> wanted) {
-        List<InputFile> files = all.stream()
-                .filter(file -> file.format() == FileFormat.PARQUET || file.format() == FileFormat.ORC)
-                .toList();
+        List<InputFile> files =
+                all.stream().filter(file -> !file.format().isText()).toList();
         List<Group> scans = files.parallelStream()
                 .map(file -> new Group(
                         file.format(),

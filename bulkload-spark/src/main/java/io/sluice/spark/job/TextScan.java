@@ -25,9 +25,8 @@ record TextScan(JavaSparkContext context, List<InputFile> files) implements Scan
     private static final long MAX_TASK_BYTES = 4L << 30;
 
     static Optional<Scan> of(JavaSparkContext context, List<InputFile> all) {
-        List<InputFile> files = all.stream()
-                .filter(file -> file.format() == FileFormat.CSV || file.format() == FileFormat.JSON)
-                .toList();
+        List<InputFile> files =
+                all.stream().filter(file -> file.format().isText()).toList();
         for (InputFile file : files) {
             if (file.partitionRoot() != null) {
                 throw new SluiceException(

@@ -17,6 +17,10 @@ public enum FileFormat {
         names = Pattern.compile(".*\\.(" + extensions + ")(\\.(gz|bz2))?", Pattern.CASE_INSENSITIVE);
     }
 
+    public boolean isText() {
+        return this == CSV || this == JSON;
+    }
+
     public static FileFormat ofName(String file) {
         return Arrays.stream(values())
                 .filter(format -> format.names.matcher(file).matches())

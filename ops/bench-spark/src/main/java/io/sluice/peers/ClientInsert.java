@@ -57,7 +57,9 @@ record ClientInsert(ClickHouse server, String table, LoadPlan plan, StructType s
                                     }
                                 },
                                 ClickHouseFormat.Native,
-                                new InsertSettings().serverSetting("async_insert", "0"))
+                                new InsertSettings()
+                                        .serverSetting("async_insert", "0")
+                                        .serverSetting("max_partitions_per_insert_block", "0"))
                         .get()
                         .close();
             }

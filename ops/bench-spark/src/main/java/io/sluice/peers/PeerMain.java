@@ -1,5 +1,7 @@
 package io.sluice.peers;
 
+import static java.util.stream.Collectors.joining;
+
 import io.sluice.command.ConnectionOptions;
 import io.sluice.command.LoadFlags;
 import io.sluice.command.Timing;
@@ -8,22 +10,32 @@ import io.sluice.core.client.ClickHouse;
 import io.sluice.core.plan.LoadPlan;
 import io.sluice.core.plan.Planner;
 import io.sluice.doris.Doris;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
 
-/** Writes Parquet files in one way, and prints its {@link Timing}. The arguments are the way, the table and the path. */
+/** Writes files in one way, and prints its {@link Timing}. The arguments are the way, the table, the path and the format. */
 public final class PeerMain {
+    private static final Map<String, String> CSV = Map.of("header", "true", "escape", "\"", "nullValue", "\\N");
+
     private PeerMain() {}
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws IOException, TimeoutException, StreamingQueryException {
         try (SparkSession spark = SparkSession.builder()
                 .config("spark.sql.files.maxPartitionBytes", "1g")
                 .getOrCreate()) {
             Supplier<Timing> clock = Timing.start();
-            Dataset<Row> rows = spark.read().parquet(args[2]);
+            Dataset<Row> rows = read(spark, args[2], args[3]);
             switch (args[0]) {
                 case "noop" -> rows.write().format("noop").mode("append").save();
                 case "sink" ->
@@ -32,6 +44,22 @@ public final class PeerMain {
                             .option("table", args[1])
                             .mode("append")
                             .save();
+                case "stream" ->
+                    spark.readStream()
+                            .schema(rows.schema())
+                            .options(CSV)
+                            .format(args[3])
+                            .load(args[2])
+                            .writeStream()
+                            .format("sluice")
+                            .option("table", args[1])
+                            .option(
+                                    "checkpointLocation",
+                                    Files.createTempDirectory(Path.of(args[2]).getParent(), "checkpoint")
+                                            .toString())
+                            .trigger(Trigger.AvailableNow())
+                            .start()
+                            .awaitTermination();
                 case "client" -> {
                     ClickHouse entry = (ClickHouse)
                             ConnectionOptions.resolve(null, null, null).orElseThrow();
@@ -61,5 +89,18 @@ public final class PeerMain {
             }
             System.out.println(Json.write(clock.get()));
         }
+    }
+
+    /** Text is read as strings, without the pass in which Spark would guess types. */
+    private static Dataset<Row> read(SparkSession spark, String path, String format) {
+        DataFrameReader reader = spark.read().options(CSV).format(format);
+        if (!format.equals("json")) {
+            return reader.load(path);
+        }
+        Dataset<String> first = spark.read().textFile(path).limit(1);
+        return reader.schema(Stream.of(spark.read().json(first).columns())
+                        .map(name -> name + " STRING")
+                        .collect(joining(", ")))
+                .load(path);
     }
 }

@@ -8,6 +8,7 @@ import io.sluice.cli.workload.QueryBench;
 import io.sluice.cli.workload.RebalanceRace;
 import io.sluice.cli.workload.Shape;
 import io.sluice.cli.workload.Workload;
+import io.sluice.command.FileFormat;
 import io.sluice.command.Units;
 import io.sluice.core.SluiceException;
 import io.sluice.sandbox.Sandbox;
@@ -15,8 +16,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -30,50 +33,72 @@ import picocli.CommandLine.Option;
 final class BenchCommand {
     /** What the benchmarks share. */
     static final class Setup {
-        @Option(names = "--shards", paramLabel = "N", description = "Default: 1.")
-        int shards = 1;
-
         @Option(names = "--seed", paramLabel = "N", description = "For the rows. Default: 1.")
         long seed = 1;
 
-        Sandbox start(long rows, int repeats) {
-            if (rows < 1 || repeats < 1) {
-                throw new SluiceException("a benchmark needs at least one row and one run");
-            }
-            Sandbox sandbox = Sandbox.temporary(shards);
-            Runtime.getRuntime().addShutdownHook(new Thread(sandbox::close));
-            Services.start(sandbox);
-            return sandbox;
+        @Option(
+                names = {"--runs", "--queries"},
+                paramLabel = "N",
+                description = "Medians of this many. Default: 3, and for queries 7.")
+        private @Nullable Integer runs;
+
+        int runs(int usual) {
+            return positive(runs == null ? usual : runs);
+        }
+
+        Workload events(int shards, Shape shape, long rows) {
+            return new Workload(start(shards), "bench", shape, positive(rows), seed);
         }
     }
+
+    /** Each shape at each size. */
+    static final class Tables {
+        @Option(names = "--shards", paramLabel = "N", description = "Default: 1.")
+        private int shards = 1;
+
+        @Option(names = "--rows", split = ",", paramLabel = "N", description = "Default: 2 to 50 million, by shape.")
+        private @Nullable List<Long> rows;
+
+        @Option(
+                names = "--shapes",
+                split = ",",
+                paramLabel = "SHAPE",
+                description = "Of ${COMPLETION-CANDIDATES}. Default: events.")
+        private List<Shape> shapes = List.of(Shape.EVENTS);
+
+        List<Workload> start(long seed, ToLongFunction<Shape> usualRows) {
+            Objects.requireNonNullElse(rows, List.<Long>of()).forEach(BenchCommand::positive);
+            Sandbox sandbox = BenchCommand.start(shards);
+            return shapes.stream()
+                    .flatMap(shape -> Objects.requireNonNullElse(rows, List.of(usualRows.applyAsLong(shape))).stream()
+                            .map(count -> new Workload(sandbox, "bench", shape, count, seed)))
+                    .toList();
+        }
+    }
+
+    private static final int RUNS = 3;
+    private static final int QUERIES = 7;
+    private static final long QUERY_ROWS = 50_000_000;
 
     @Command(
             name = "load",
             footer = "%nExample: sluice bench load --rows 2000000 --ways insert,sluice",
-            description = "Load tables from Parquet in each way.")
+            description = "Load tables from files in each way.")
     void load(
             @Mixin Setup setup,
+            @Mixin Tables tables,
             @Mixin ReportOptions report,
-            @Option(names = "--rows", paramLabel = "N", description = "Default: 10 to 50 million, by shape.") @Nullable
-                    Long rows,
             @Option(
-                            names = "--shapes",
-                            split = ",",
-                            paramLabel = "SHAPE",
-                            defaultValue = "events",
-                            description = "Of ${COMPLETION-CANDIDATES}. Default: events.")
-                    List<Shape> shapes,
+                            names = "--format",
+                            paramLabel = "FORMAT",
+                            defaultValue = "parquet",
+                            description = "Of ${COMPLETION-CANDIDATES}. Default: parquet.")
+                    FileFormat format,
             @Option(
                             names = "--stage-dir",
                             paramLabel = "URI",
                             description = "For the staged way. Default: a local directory.")
                     Optional<String> stageDirectory,
-            @Option(
-                            names = "--runs",
-                            paramLabel = "N",
-                            defaultValue = "3",
-                            description = "Medians of this many. Default: 3.")
-                    int runs,
             @Option(
                             names = "--ways",
                             split = ",",
@@ -82,12 +107,10 @@ final class BenchCommand {
                     @Nullable
                     List<LoadRace.Way> ways)
             throws IOException, InterruptedException {
-        Sandbox sandbox = setup.start(rows == null ? 1 : rows, runs);
+        int runs = setup.runs(RUNS);
         List<LoadRace.Result> results = new ArrayList<>();
-        for (Shape shape : shapes) {
-            Workload workload =
-                    new Workload(sandbox, "bench", shape, rows == null ? shape.usualRows : rows, setup.seed);
-            results.addAll(new LoadRace(workload, stageDirectory)
+        for (Workload workload : tables.start(setup.seed, shape -> shape.usualRows)) {
+            results.addAll(new LoadRace(workload, format, stageDirectory)
                     .run(ways == null ? List.of(LoadRace.Way.values()) : ways, runs));
         }
         report.print(
@@ -95,6 +118,7 @@ final class BenchCommand {
                 List.of(
                         "way",
                         "shape",
+                        "rows",
                         "wall s",
                         "with start-up",
                         "Spark CPU s",
@@ -104,7 +128,8 @@ final class BenchCommand {
                 result -> List.of(
                         result.way(),
                         result.shape().table(),
-                        result.wallSeconds(),
+                        result.rows(),
+                        String.format(Locale.ROOT, "%.2f", result.wallSeconds()),
                         result.processSeconds(),
                         result.sparkCpuSeconds(),
                         String.format(Locale.ROOT, "%.2f", result.serverCpuSeconds()),
@@ -119,19 +144,12 @@ final class BenchCommand {
             footer = "%nExample: sluice bench doris --rows 5000000 --runs 1",
             description = "Send Parquet files to a stand-in for Doris, and by the official connector.")
     void doris(
+            @Mixin Setup setup,
             @Mixin ReportOptions report,
             @Option(names = "--rows", paramLabel = "N", defaultValue = "20000000", description = "Default: 20 million.")
                     long rows,
             @Option(names = "--shape", paramLabel = "SHAPE", defaultValue = "events", description = "Default: events.")
                     Shape shape,
-            @Option(names = "--seed", paramLabel = "N", defaultValue = "1", description = "For the rows. Default: 1.")
-                    long seed,
-            @Option(
-                            names = "--runs",
-                            paramLabel = "N",
-                            defaultValue = "3",
-                            description = "Medians of this many. Default: 3.")
-                    int runs,
             @Option(
                             names = "--ways",
                             split = ",",
@@ -141,8 +159,8 @@ final class BenchCommand {
                     List<DorisRace.Way> ways)
             throws IOException, InterruptedException {
         report.print(
-                new DorisRace(new Workload(new Setup().start(rows, runs), "bench", shape, rows, seed))
-                        .run(ways == null ? List.of(DorisRace.Way.values()) : ways, runs),
+                new DorisRace(setup.events(1, shape, rows))
+                        .run(ways == null ? List.of(DorisRace.Way.values()) : ways, setup.runs(RUNS)),
                 List.of("way", "wall s", "Spark CPU s"),
                 result -> List.of(result.way(), result.wallSeconds(), result.sparkCpuSeconds()));
         report.note(
@@ -154,27 +172,14 @@ final class BenchCommand {
             footer = "%nExample: sluice bench rebalance --rows 5000000",
             description = "Go from three shards to four, and by INSERT ... SELECT FROM remote().")
     void rebalance(
+            @Mixin Setup setup,
             @Mixin ReportOptions report,
             @Option(names = "--rows", paramLabel = "N", defaultValue = "20000000", description = "Default: 20 million.")
                     long rows,
-            @Option(names = "--seed", paramLabel = "N", defaultValue = "1", description = "For the rows. Default: 1.")
-                    long seed,
-            @Option(
-                            names = "--runs",
-                            paramLabel = "N",
-                            defaultValue = "3",
-                            description = "Medians of this many. Default: 3.")
-                    int runs,
             @Option(names = "--whole-only", description = "Leave out the cases that split by key.") boolean wholeOnly) {
-        report.note(RebalanceRace.planLargeCluster(seed));
-        Setup setup = new Setup();
-        setup.shards = 4;
+        report.note(RebalanceRace.planLargeCluster(setup.seed));
         report.print(
-                new RebalanceRace(
-                                new Workload(setup.start(rows, runs), "bench", Shape.EVENTS, rows, seed),
-                                runs,
-                                report::note)
-                        .run(!wholeOnly),
+                new RebalanceRace(setup.events(4, Shape.EVENTS, rows), setup.runs(RUNS), report::note).run(!wholeOnly),
                 List.of("case", "moves", "moved", "engine s", "Sluice s", "times faster", "gap p99 ms", "CV"),
                 result -> List.of(
                         result.name(),
@@ -193,25 +198,18 @@ final class BenchCommand {
             footer = "%nExample: sluice bench audience --users 10000000",
             description = "Build tags and ask about audiences, and by SQL over the wide table.")
     void audience(
+            @Mixin Setup setup,
             @Mixin ReportOptions report,
             @Option(
                             names = "--users",
                             paramLabel = "N",
                             defaultValue = "100000000",
                             description = "Default: 100 million.")
-                    long users,
-            @Option(names = "--seed", paramLabel = "N", defaultValue = "1", description = "For the rows. Default: 1.")
-                    long seed,
-            @Option(
-                            names = "--queries",
-                            paramLabel = "N",
-                            defaultValue = "15",
-                            description = "Medians of this many. Default: 15.")
-                    int queries)
+                    long users)
             throws IOException, InterruptedException {
-        Workload events = new Workload(new Setup().start(users, queries), "bench", Shape.EVENTS, users / 2 + 1, seed);
+        Workload events = setup.events(1, Shape.EVENTS, (users + 1) / 2);
         report.print(
-                new AudienceRace(events, users, queries, report::note).run(),
+                new AudienceRace(events, users, setup.runs(QUERIES), report::note).run(),
                 List.of("case", "in", "peer", "Sluice", "times less"),
                 result -> List.of(
                         result.name(), result.unit(), result.peer(), result.sluice(), result.peer() / result.sluice()));
@@ -224,20 +222,13 @@ final class BenchCommand {
             description = "Ask for analyses through the views, and by the engine's own SQL.")
     void query(
             @Mixin Setup setup,
+            @Mixin Tables tables,
             @Mixin ReportOptions report,
-            @Option(names = "--rows", paramLabel = "N", defaultValue = "50000000", description = "Default: 50 million.")
-                    long rows,
-            @Option(
-                            names = "--queries",
-                            paramLabel = "N",
-                            defaultValue = "7",
-                            description = "Medians of this many. Default: 7.")
-                    int queries,
             @Option(
                             names = "--warm-up",
                             paramLabel = "N",
                             defaultValue = "30",
-                            description = "Untimed queries before each case. Default: 30.")
+                            description = "Untimed queries before each case, for 3 s at most. Default: 30.")
                     int warmUp,
             @Option(
                             names = "--cases",
@@ -246,17 +237,37 @@ final class BenchCommand {
                             description = "Of ${COMPLETION-CANDIDATES}. Default: all.")
                     @Nullable
                     Set<QueryBench.Case> cases) {
-        Workload events = new Workload(setup.start(rows, queries), "bench", Shape.EVENTS, rows, setup.seed);
-        System.err.println("Generating and merging the table");
+        tables.shapes.stream().filter(shape -> !shape.holdsEvents()).findAny().ifPresent(shape -> {
+            throw new SluiceException("the questions do not suit the shape " + shape.table());
+        });
+        int queries = setup.runs(QUERIES);
         report.print(
-                new QueryBench(events, queries, warmUp, report::note)
-                        .run(cases == null ? Set.of(QueryBench.Case.values()) : cases),
-                List.of("query", "engine ms", "Sluice ms", "times faster"),
+                tables.start(setup.seed, shape -> shape == Shape.EVENTS ? QUERY_ROWS : shape.usualRows).stream()
+                        .flatMap(events -> new QueryBench(events, queries, warmUp, report::note)
+                                .run(cases == null ? Set.of(QueryBench.Case.values()) : cases).stream())
+                        .toList(),
+                List.of("query", "shape", "rows", "engine ms", "Sluice ms", "times faster"),
                 result -> List.of(
                         result.name(),
+                        result.shape().table(),
+                        result.rows(),
                         result.engineMillis(),
                         result.sluiceMillis(),
                         result.engineMillis() / result.sluiceMillis()));
-        report.note("\nEvery pair of answers was equal.");
+        report.note("\nEvery pair of answers was equal, where the engine has the analysis.");
+    }
+
+    private static Sandbox start(int shards) {
+        Sandbox sandbox = Sandbox.temporary(shards);
+        Runtime.getRuntime().addShutdownHook(new Thread(sandbox::close));
+        Services.start(sandbox);
+        return sandbox;
+    }
+
+    private static <N extends Number> N positive(N count) {
+        if (count.longValue() < 1) {
+            throw new SluiceException("a benchmark needs at least one row and one run");
+        }
+        return count;
     }
 }

@@ -8,6 +8,7 @@ import io.sluice.cli.workload.QueryRace;
 import io.sluice.cli.workload.Question;
 import io.sluice.cli.workload.Shape;
 import io.sluice.cli.workload.Workload;
+import io.sluice.command.FileFormat;
 import io.sluice.core.sql.Sql;
 import io.sluice.sandbox.Sandbox;
 import java.io.IOException;
@@ -53,7 +54,7 @@ final class DemoCommand implements Callable<Integer> {
 
         Path files = sandbox.directory().resolve("demo-events");
         step("Writing %,d events as Parquet to %s", rows, files);
-        events.writeParquet(files);
+        events.write(files, FileFormat.PARQUET);
 
         step("Loading them: sluice load --table %s %s", events.table(), files);
         int status = spark.load(

@@ -12,6 +12,7 @@ import io.sluice.cli.local.Home;
 import io.sluice.cli.local.Services;
 import io.sluice.cli.workload.Shape;
 import io.sluice.cli.workload.Workload;
+import io.sluice.command.FileFormat;
 import io.sluice.core.Io;
 import io.sluice.core.fixture.Cluster;
 import io.sluice.core.fixture.Effort;
@@ -222,10 +223,10 @@ class SparkJarIT {
         Workload inserted = new Workload(cluster.sandbox(), "inserted", shape, 12_000, 1);
         List.of(loaded, inserted).forEach(Workload::createTable);
         cluster.everywhere("SYSTEM STOP MERGES " + loaded.localTable());
-        loaded.writeParquet(files);
+        loaded.write(files, FileFormat.PARQUET);
         assertThat(spark.load(loaded.table(), files).succeeded())
                 .contains(shape == Shape.DOCUMENTS ? "route    insert, because" : "route    parts");
-        inserted.insertParquet(files);
+        inserted.insert(files, FileFormat.PARQUET);
         assertThat(loaded.content()).isEqualTo(inserted.content());
         Map<String, String> plans = switch (shape) {
             case PRODUCT_EVENTS -> Map.of("SELECT id FROM $ WHERE browser = 'Lynx'", "Name: by_browser [^/]*Parts: 0/");

@@ -21,8 +21,9 @@ import java.util.stream.Stream;
  * @param jars the directory of Spark's jars
  * @param extraJars beside the Sluice jar
  * @param options for the JVM; Spark reads {@code -Dspark.*} among them
+ * @param submits whether to go through spark-submit, in a JVM that is not tuned
  */
-public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) {
+public record LocalSpark(Path jars, List<Path> extraJars, List<String> options, boolean submits) {
     public static final String LOAD_MAIN = "io.sluice.spark.job.SparkMain";
 
     public static final String JAVA =
@@ -45,6 +46,10 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
             "sun.nio.cs",
             "sun.util.calendar");
 
+    public LocalSpark(Path jars, List<Path> extraJars, List<String> options) {
+        this(jars, extraJars, options, false);
+    }
+
     /** The Spark that comes with Sluice, with the options in {@code SLUICE_SPARK_OPTS}. */
     public static LocalSpark bundled() {
 
@@ -61,19 +66,24 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
         return new LocalSpark(
                 jars,
                 extraJars,
-                Stream.concat(options.stream(), Stream.of(option)).toList());
+                Stream.concat(options.stream(), Stream.of(option)).toList(),
+                submits);
+    }
+
+    public LocalSpark submitting() {
+        return new LocalSpark(jars, extraJars, options, true);
     }
 
     public LocalSpark withJars(Path... more) {
         return new LocalSpark(
-                jars, Stream.concat(extraJars.stream(), Stream.of(more)).toList(), options);
+                jars, Stream.concat(extraJars.stream(), Stream.of(more)).toList(), options, submits);
     }
 
     /** Runs a job and returns its exit status, with its streams as {@code streams} sets them. */
     public int run(Server entry, String mainClass, List<String> arguments, Consumer<ProcessBuilder> streams)
             throws IOException, InterruptedException {
         ClassArchive archive = new ClassArchive(classPath(), mainClass);
-        ProcessBuilder builder = withOption(archive.option()).command(entry, mainClass, arguments);
+        ProcessBuilder builder = (submits ? this : withOption(archive.option())).command(entry, mainClass, arguments);
         streams.accept(builder);
         Process child = builder.start();
         // A signal to this process alone must stop the job too, and give it time to abort the load.
@@ -96,22 +106,9 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
         command.addAll(List.of(JAVA, "--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"));
         OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
 
-        // On few cores one collector thread is enough, and that collector need not copy a large array at all.
-        command.addAll(
-                Runtime.getRuntime().availableProcessors() <= FEW_CORES
-                        ? List.of("-XX:+UseSerialGC", "-XX:PretenureSizeThreshold=4m")
-                        : List.of("-XX:+UseParallelGC"));
+        command.addAll(submits ? List.of() : tuning());
         command.addAll(List.of(
                 "-Xmx" + heapGigabytes() + "g",
-                // Keeps the optimizing compiler off Spark's start-up code; the hot loops still get there at once.
-                "-XX:Tier4InvocationThreshold=50000",
-                "-XX:Tier4MinInvocationThreshold=6000",
-                "-XX:Tier4CompileThreshold=60000",
-                // The buffers live long and are most of the heap, so the young space is small.
-                "-Xmn" + 64 * heapGigabytes() + "m",
-                "-XX:InitialRAMPercentage=100",
-                "-XX:+IgnoreUnrecognizedVMOptions",
-                "-XX:+UseTransparentHugePages",
                 "-Xlog:disable",
                 "-Dspark.master=local[*]",
                 "-Dspark.ui.enabled=false",
@@ -121,7 +118,15 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
             command.add("-Dlog4j2.configurationFile=classpath:io/sluice/spark/quiet.properties");
         }
         command.addAll(options);
-        command.addAll(List.of("-cp", ClassArchive.join(classPath()), mainClass));
+        command.addAll(List.of("-cp", ClassArchive.join(classPath())));
+        command.addAll(
+                submits
+                        ? List.of(
+                                "org.apache.spark.deploy.SparkSubmit",
+                                "--class",
+                                mainClass,
+                                Home.SPARK_JAR.path().toString())
+                        : List.of(mainClass));
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().putAll(ConnectionOptions.environment(entry));
@@ -147,6 +152,25 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options) 
         } finally {
             Files.delete(output);
         }
+    }
+
+    private static List<String> tuning() {
+        // On few cores one collector thread is enough, and that collector need not copy a large array at all.
+        List<String> tuning = new ArrayList<>(
+                Runtime.getRuntime().availableProcessors() <= FEW_CORES
+                        ? List.of("-XX:+UseSerialGC", "-XX:PretenureSizeThreshold=4m")
+                        : List.of("-XX:+UseParallelGC"));
+        tuning.addAll(List.of(
+                // Keeps the optimizing compiler off Spark's start-up code; the hot loops still get there at once.
+                "-XX:Tier4InvocationThreshold=50000",
+                "-XX:Tier4MinInvocationThreshold=6000",
+                "-XX:Tier4CompileThreshold=60000",
+                // The buffers live long and are most of the heap, so the young space is small.
+                "-Xmn" + 64 * heapGigabytes() + "m",
+                "-XX:InitialRAMPercentage=100",
+                "-XX:+IgnoreUnrecognizedVMOptions",
+                "-XX:+UseTransparentHugePages"));
+        return tuning;
     }
 
     /** A gigabyte for each core, at least two, and at most half the machine's memory. */

@@ -6,6 +6,7 @@ import io.sluice.cli.local.Home;
 import io.sluice.cli.local.LocalSpark;
 import io.sluice.cli.standin.StandIn;
 import io.sluice.cli.standin.Tables;
+import io.sluice.command.FileFormat;
 import io.sluice.command.LoadSummary;
 import io.sluice.command.Timing;
 import io.sluice.core.SluiceException;
@@ -88,7 +89,7 @@ public record DorisRace(Workload events) {
     /** Doris has no unsigned types, so the files get signed ones. Returns the columns of a table that takes them. */
     private List<List<String>> writeFiles(Path files) throws IOException {
         Path unsigned = files.resolveSibling("unsigned");
-        events.writeParquet(unsigned);
+        events.write(unsigned, FileFormat.PARQUET);
         Files.createDirectories(files);
         List<List<String>> columns = List.of();
         try (Stream<Path> listed = Files.list(unsigned)) {
@@ -142,7 +143,11 @@ public record DorisRace(Workload events) {
                         .ask(
                                 doris,
                                 PEERS,
-                                List.of(way.name().toLowerCase(Locale.ROOT).replace('_', '-'), table, files.toString()),
+                                List.of(
+                                        way.name().toLowerCase(Locale.ROOT).replace('_', '-'),
+                                        table,
+                                        files.toString(),
+                                        "parquet"),
                                 Timing.class);
     }
 }

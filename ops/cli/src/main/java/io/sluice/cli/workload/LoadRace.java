@@ -2,9 +2,11 @@ package io.sluice.cli.workload;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.sluice.analysis.Choices;
 import io.sluice.cli.local.Home;
 import io.sluice.cli.local.LocalSpark;
 import io.sluice.cli.local.Services;
+import io.sluice.command.FileFormat;
 import io.sluice.command.LoadSummary;
 import io.sluice.command.Timing;
 import io.sluice.core.SluiceException;
@@ -21,15 +23,17 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Loads the same Parquet files in several ways, taking turns. Merges are held during each load, and timed after it. */
+/** Loads the same files in several ways, taking turns. Merges are held during each load, and timed after it. */
 public final class LoadRace {
 
     public enum Way {
         INSERT("INSERT ... FROM file()"),
         SLUICE("sluice load"),
+        SUBMIT("spark-submit"),
         STAGED("sluice load --stage-dir"),
         ROUTE("sluice load --route insert"),
         SINK("Sluice DataFrame sink"),
+        STREAM("Sluice streaming sink"),
         CLIENT("Spark + Java client"),
         NOOP("Spark noop sink");
 
@@ -45,6 +49,7 @@ public final class LoadRace {
      */
     public record Result(
             Shape shape,
+            long rows,
             String way,
             double wallSeconds,
             double processSeconds,
@@ -54,13 +59,15 @@ public final class LoadRace {
             long parts) {}
 
     private final Workload events;
+    private final FileFormat format;
     private final Path files;
     private final String stageDirectory;
     private String route = "";
     private final LocalSpark spark = LocalSpark.bundled().withOption("-Xmx2g");
 
     /** @param stageDirectory on any Hadoop file system; by default a local one */
-    public LoadRace(Workload events, Optional<String> stageDirectory) {
+    public LoadRace(Workload events, FileFormat format, Optional<String> stageDirectory) {
+        this.format = format;
         this.events = events;
         this.files = events.sandbox().directory().resolve(events.shape().table());
         this.stageDirectory = stageDirectory.orElse(
@@ -69,10 +76,10 @@ public final class LoadRace {
 
     public List<Result> run(List<Way> ways, int runs) throws IOException, InterruptedException {
         System.err.println("Generating the files");
-        events.writeParquet(files);
+        events.write(files, format);
         // This first load by the engine also warms the node, and the first by Sluice its DataReceive.
         events.createTable();
-        events.insertParquet(files);
+        events.insert(files, format);
         List<List<ResultRow>> expected = events.content();
         List<Result> results = new ArrayList<>();
         if (ways.contains(Way.SLUICE)) {
@@ -106,6 +113,7 @@ public final class LoadRace {
         events.awaitMerges();
         Result result = new Result(
                 events.shape(),
+                events.rows(),
                 way.label + (way == Way.SLUICE && route.equals("insert") ? " (insert route)" : "") + note,
                 job.wallSeconds(),
                 processSeconds,
@@ -124,13 +132,14 @@ public final class LoadRace {
         return switch (way) {
             case INSERT -> {
                 Supplier<Timing> clock = Timing.start();
-                events.insertParquet(files);
+                events.insert(files, format);
                 yield new Timing(clock.get().wallSeconds(), 0);
             }
-            case SLUICE -> sluice();
-            case STAGED -> sluice("--stage-dir", stageDirectory);
-            case ROUTE -> sluice("--route", "insert");
-            case SINK, CLIENT, NOOP ->
+            case SLUICE -> sluice(spark);
+            case SUBMIT -> sluice(spark.submitting());
+            case STAGED -> sluice(spark, "--stage-dir", stageDirectory);
+            case ROUTE -> sluice(spark, "--route", "insert");
+            case SINK, STREAM, CLIENT, NOOP ->
                 spark.withJars(
                                 Home.built("ops/bench-spark/target/sluice-bench-spark.jar"),
                                 Home.built("ops/bench-spark/target/lib/com.clickhouse.client-v2-all.jar"))
@@ -140,17 +149,18 @@ public final class LoadRace {
                                 List.of(
                                         way.name().toLowerCase(Locale.ROOT),
                                         events.fastestTable().toString(),
-                                        files.toString()),
+                                        files.toString(),
+                                        Choices.label(format)),
                                 Timing.class);
         };
     }
 
-    private Timing sluice(String... options) throws IOException, InterruptedException {
+    private Timing sluice(LocalSpark launcher, String... options) throws IOException, InterruptedException {
         List<String> arguments = Stream.concat(
                         Stream.of("load", "--json", "--table", events.table().toString(), files.toString()),
                         Stream.of(options))
                 .toList();
-        LoadSummary summary = spark.ask(events.entry(), LocalSpark.LOAD_MAIN, arguments, LoadSummary.class);
+        LoadSummary summary = launcher.ask(events.entry(), LocalSpark.LOAD_MAIN, arguments, LoadSummary.class);
         route = summary.route();
         return summary.time();
     }
@@ -166,6 +176,7 @@ public final class LoadRace {
     private static Result median(List<Result> runs) {
         return new Result(
                 runs.get(0).shape(),
+                runs.get(0).rows(),
                 runs.get(0).way(),
                 Medians.of(runs, Result::wallSeconds),
                 Medians.of(runs, Result::processSeconds),

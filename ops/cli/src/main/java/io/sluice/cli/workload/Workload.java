@@ -2,10 +2,12 @@ package io.sluice.cli.workload;
 
 import static java.util.stream.Collectors.joining;
 
+import io.sluice.analysis.Choices;
 import io.sluice.bridge.Dataset;
 import io.sluice.bridge.Datasets;
 import io.sluice.bridge.ShardStatus;
 import io.sluice.cli.local.Services;
+import io.sluice.command.FileFormat;
 import io.sluice.core.Io;
 import io.sluice.core.Parallel;
 import io.sluice.core.client.ClickHouse;
@@ -26,7 +28,6 @@ public record Workload(Sandbox sandbox, String database, Shape shape, long rows,
     /** Those of {@link Shape#EVENTS} that the questions read, beside the user, time and event. */
     public static final List<String> COLUMNS = List.of("app_id", "platform", "duration_ms", "amount");
 
-    private static final int DAYS = 7;
     private static final int FILES = 4;
     private static final Duration POLL = Duration.ofMillis(250);
     private static final int QUIET_POLLS = 8;
@@ -48,9 +49,8 @@ public record Workload(Sandbox sandbox, String database, Shape shape, long rows,
     public void createTable() {
         everywhere("DROP DATABASE IF EXISTS " + database + " SYNC SETTINGS max_table_size_to_drop = 0");
         everywhere("CREATE DATABASE " + database);
-        for (Tokens statement :
-                Tokens.of(resource(shape.table() + "-table.sql")).split(";")) {
-            String sql = statement.toString().replaceAll("(TABLE|FROM) " + shape.table() + "\\b", "$0_local");
+        for (Tokens statement : Tokens.of(shape.definition()).split(";")) {
+            String sql = statement.toString();
             if (!sql.isEmpty()) {
                 Parallel.forEach(
                         sandbox.nodes(),
@@ -69,26 +69,29 @@ public record Workload(Sandbox sandbox, String database, Shape shape, long rows,
                         shape.shardingKey));
     }
 
-    public void writeParquet(Path directory) throws IOException {
+    public void write(Path directory, FileFormat format) throws IOException {
         Files.createDirectories(directory);
         for (int i = 0; i < FILES; i++) {
-            Path file = directory.resolve(shape.table() + "-" + i + ".parquet");
+            Path file = directory.resolve(shape.table() + "-" + i + "." + Choices.label(format));
             long first = rows * i / FILES;
             generator(first, rows * (i + 1) / FILES - first)
                     .read(
-                            resource(shape.table() + "-rows.sql"),
-                            "Parquet",
+                            shape.rows(),
+                            engineName(format),
                             in -> Files.copy(in, file, StandardCopyOption.REPLACE_EXISTING));
         }
     }
 
-    /** The engine's own load of the files. */
-    public void insertParquet(Path directory) {
-        String source = "file(" + Sql.literal(directory + "/*.parquet") + ", Parquet)";
-        String columns = entry().values("DESCRIBE " + source).stream()
+    /** The engine's own load of the files. Text is read as the table's types, and not as those that the engine would guess. */
+    public void insert(Path directory, FileFormat format) {
+        String source =
+                "file(%s, %s)".formatted(Sql.literal(directory + "/*." + Choices.label(format)), engineName(format));
+        String columns = generator(0, 0).values("DESCRIBE (" + shape.rows() + ")").stream()
                 .map(Sql::identifier)
                 .collect(joining(", "));
-        inserter(entry()).execute("INSERT INTO %s (%s) SELECT * FROM %s".formatted(fastestTable(), columns, source));
+        inserter(entry())
+                .with("use_structure_from_insertion_table_in_table_functions", format.isText() ? 1 : 2)
+                .execute("INSERT INTO %s (%s) SELECT * FROM %s".formatted(fastestTable(), columns, source));
     }
 
     /** Each shard's rows once they are folded, and what its view has summed up, as counts and hashes. */
@@ -115,11 +118,10 @@ public record Workload(Sandbox sandbox, String database, Shape shape, long rows,
     }
 
     void insert(long first, long count) {
-        inserter(generator(first, count))
-                .execute("INSERT INTO " + fastestTable() + "\n" + resource(shape.table() + "-rows.sql"));
+        inserter(generator(first, count)).execute("INSERT INTO " + fastestTable() + "\n" + shape.rows());
     }
 
-    /** For {@link Shape#EVENTS}. */
+    /** For a shape that {@link Shape#holdsEvents}. */
     public List<ShardStatus> addDataset(List<String> columns) {
         return new Datasets(entry()).add(Dataset.of(table(), "user_id", "ts", "event", columns));
     }
@@ -151,13 +153,24 @@ public record Workload(Sandbox sandbox, String database, Shape shape, long rows,
     }
 
     static ClickHouse inserter(ClickHouse node) {
-        return node.with("max_insert_threads", Runtime.getRuntime().availableProcessors());
+        return node.with("max_insert_threads", Runtime.getRuntime().availableProcessors())
+                .with("max_partitions_per_insert_block", 0);
+    }
+
+    private static String engineName(FileFormat format) {
+        return switch (format) {
+            case PARQUET -> "Parquet";
+            case ORC -> "ORC";
+            case CSV -> "CSVWithNames";
+            case JSON -> "JSONEachRow";
+        };
     }
 
     private ClickHouse generator(long first, long count) {
-        return entry().with("param_rows", rows)
+        // The generators take the number of rows only to work out that of users.
+        return entry().with("param_rows", rows * Variation.NONE.eventsPerUser() / shape.variation.eventsPerUser())
                 .with("param_seed", seed)
-                .with("param_days", DAYS)
+                .with("param_days", shape.variation.days())
                 .with("param_first", first)
                 .with("param_count", count);
     }
