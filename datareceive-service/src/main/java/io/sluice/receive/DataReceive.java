@@ -71,8 +71,7 @@ public final class DataReceive implements HttpService.Endpoint, AutoCloseable {
     private String reply(Call call) throws IOException {
         List<String> path = call.path();
         if (path.equals(List.of("health"))) {
-            Http.ping(nodeUrl);
-            return Json.write(Map.of("status", "ok"));
+            return HttpService.health(nodeUrl);
         }
         if (path.equals(List.of("metrics"))) {
             return metrics.text();

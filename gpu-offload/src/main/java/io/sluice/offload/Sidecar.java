@@ -1,5 +1,7 @@
 package io.sluice.offload;
 
+import java.util.concurrent.CompletableFuture;
+import io.sluice.core.Parallel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -98,8 +100,7 @@ public final class Sidecar implements HttpService.Endpoint {
             return metrics.text().getBytes(UTF_8);
         }
         if (call.path().equals(List.of("health"))) {
-            Http.ping(reader.url());
-            return Json.write(Map.of("status", "ok")).getBytes(UTF_8);
+            return HttpService.health(reader.url()).getBytes(UTF_8);
         }
         if (!MessageDigest.isEqual(
                 secret,
@@ -160,6 +161,16 @@ public final class Sidecar implements HttpService.Endpoint {
                     .filter(Objects::nonNull)
                     .toList());
         }
+        // A wrong call explains any other failure too, so its own comes first.
+        CompletableFuture<Void> check = CompletableFuture.runAsync(() -> request.checkCall(reader), Parallel.THREADS);
+        try {
+            return analyse(request, view);
+        } finally {
+            Parallel.await(check);
+        }
+    }
+
+    private byte[] analyse(BridgeRequest request, View view) {
         ByteSink result = new ByteSink();
         Arguments arguments = request.arguments();
         audiences

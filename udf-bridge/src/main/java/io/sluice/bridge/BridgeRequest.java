@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param view only for {@link Operation#ANALYSE}
  * @param names the view's parameters, when it was made
  * @param values for each a text, a list of texts, or null
- * @param caller the time zone in effect, and the id and text of the calling statement
+ * @param caller the time zone in effect, and the id of the calling statement
  */
 public record BridgeRequest(
         Operation operation,
@@ -73,11 +73,23 @@ public record BridgeRequest(
         return caller.get(1);
     }
 
-    /** Also checks the call in the caller's own text. */
     public Arguments arguments() {
-        List<Argument> declared = requireNonNull(view).arguments();
+        Map<String, List<String>> given = given();
+        given.put("time_zone", List.of(timeZone()));
+        return Arguments.of(requireNonNull(view).arguments(), given);
+    }
+
+    /** Checks the call in the caller's own text. The view could send that, but the engine would look it up twice. */
+    public void checkCall(ClickHouse node) {
+        View called = requireNonNull(view);
+        for (String text : node.values("SELECT query FROM system.processes WHERE query_id = " + Sql.literal(queryId()))) {
+            CallCheck.check(text, views.name(called), called.arguments(), given());
+        }
+    }
+
+    private Map<String, List<String>> given() {
         Map<String, List<String>> given = new HashMap<>();
-        for (Argument argument : declared) {
+        for (Argument argument : requireNonNull(view).arguments()) {
             Object value = names.contains(argument.name()) ? values.get(names.indexOf(argument.name())) : null;
             if (value instanceof List<?> list) {
                 given.put(argument.name(), list.stream().map(String::valueOf).toList());
@@ -87,9 +99,7 @@ public record BridgeRequest(
                         argument.kind() == Argument.Kind.EXPRESSIONS ? expressions(argument, text) : List.of(text));
             }
         }
-        CallCheck.check(caller.get(2), views.name(view), declared, given);
-        given.put("time_zone", List.of(timeZone()));
-        return Arguments.of(declared, given);
+        return given;
     }
 
     static String viewSql(ViewSet views, View view) {
@@ -102,7 +112,7 @@ public record BridgeRequest(
                                 argument.kind() == Argument.Kind.ARRAY ? "Array(String)" : "Nullable(String)"))
                 .collect(joining(", ", "toJSONString(tuple(", "))"));
         String caller =
-                "assumeNotNull((SELECT toJSONString([assumeNotNull(%s), any(query_id), any(query)]) FROM system.processes WHERE query_id = queryID()))"
+                "toJSONString([%s, (SELECT queryID())])"
                         .formatted(zone);
         String times = view.fields().stream()
                 .filter(field -> field.type() == Field.Type.TIME || field.type() == Field.Type.OPTIONAL_TIME)
@@ -137,7 +147,7 @@ public record BridgeRequest(
                         "values",
                         List.of(),
                         "caller",
-                        List.of("", "", "")),
+                        List.of("", "")),
                 "''",
                 "status String",
                 "");

@@ -69,15 +69,8 @@ final class ProfileTable implements Buckets {
         }
         List<Column> columns = new ArrayList<>(List.of(new Column(idName, id.type())));
         for (String name : names) {
-            // Where files differ, a float must not be the type that doubles are read into.
-            FrameScan widest = frames.stream()
-                    .min(Comparator.comparing(frame ->
-                            field(frame, name.strip()).dataType().simpleString().contains("float")))
-                    .orElseThrow();
-            StructField field = field(widest, name.strip());
-            String type = isLong && columns.size() == 1
-                    ? "String"
-                    : typeOf(field, widest.readings().get(field.name()));
+            StructField field = field(first, name.strip());
+            String type = isLong && columns.size() == 1 ? "String" : commonType(frames, name.strip());
             boolean several = field.dataType() instanceof ArrayType;
             columns.add(Profiles.column(field.name(), type, several));
             details.put(field.name(), new Catalog.Detail(type.replace("Float32", "Float64"), several || isLong, ""));
@@ -142,6 +135,15 @@ final class ProfileTable implements Buckets {
                 .filter(field -> field.name().equalsIgnoreCase(name))
                 .min(Comparator.comparing(field -> !field.name().equals(name)))
                 .orElseThrow(() -> new SluiceException("the input, or some of its files, has no column " + name));
+    }
+
+    /** The first file's, unless they differ and one has floating-point numbers. */
+    private static String commonType(List<FrameScan> frames, String name) {
+        List<String> types = frames.stream()
+                .map(frame -> typeOf(field(frame, name), frame.readings().get(field(frame, name).name())))
+                .distinct()
+                .toList();
+        return types.size() > 1 && types.stream().anyMatch(type -> type.startsWith("Float")) ? "Float64" : types.get(0);
     }
 
     private static String typeOf(StructField field, @Nullable Reading special) {

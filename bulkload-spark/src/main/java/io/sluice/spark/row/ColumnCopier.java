@@ -108,8 +108,9 @@ final class ColumnCopier {
         entryOfRow = column.getDictionaryIds().getInts(0, rows);
         entries.clear();
         IntList ids = new IntList();
+        boolean whole = !column.hasNull();
         for (int row = 0; row < rows; row++) {
-            if (!column.isNullAt(row)) {
+            if (whole || !column.isNullAt(row)) {
                 int id = entryOfRow[row];
                 if (id >= entryOfId.length || entryOfId[id] == 0) {
                     addEntry(id, column.getBinary(row));

@@ -99,12 +99,17 @@ public interface RowFilter {
         }
 
         private static long[] equalTo(int code, long[][] planes, long[] candidates) {
-            long[] rows = candidates.clone();
-            for (int bit = 0; bit < planes.length; bit++) {
+            // Two planes at a time; of an odd number, the last counts twice.
+            long[] rows = candidates;
+            long[] result = new long[candidates.length];
+            for (int bit = 0; bit < planes.length; bit += 2, rows = result) {
+                int next = Math.min(bit + 1, planes.length - 1);
                 long[] plane = planes[bit];
+                long[] other = planes[next];
                 long flip = (code >>> bit & 1) - 1L;
-                for (int word = 0; word < rows.length; word++) {
-                    rows[word] &= plane[word] ^ flip;
+                long otherFlip = (code >>> next & 1) - 1L;
+                for (int word = 0; word < result.length; word++) {
+                    result[word] = rows[word] & (plane[word] ^ flip) & (other[word] ^ otherFlip);
                 }
             }
             return rows;

@@ -23,24 +23,22 @@ public final class CodeColumn {
 
     CodeColumn(int[] codes, long[] userEnds, boolean withPlanes) {
         int union = 0;
-        boolean varies = false;
-        for (int row = 0; row < codes.length; row++) {
-            union |= codes[row];
-            varies = varies || (row > 0 && codes[row] != codes[row - 1] && !Bits.has(userEnds, row - 1));
+        for (int code : codes) {
+            union |= code;
         }
-        constantPerUser = !varies;
+        constantPerUser = !varies(codes, userEnds);
         int bits = Integer.SIZE - Integer.numberOfLeadingZeros(union);
         width = Math.max(1, (bits + 7) / 8);
         mask = -1 >>> (32 - 8 * width);
         data = new byte[Math.toIntExact((long) userEnds.length * 64 * width + 8)];
-        for (int row = 0; row < codes.length; row++) {
-            Bytes.putInt(data, row * width, codes[row]);
+        if (width == 1) {
+            narrow(codes, 0, data);
+        } else {
+            for (int row = 0; row < codes.length; row++) {
+                Bytes.putInt(data, row * width, codes[row]);
+            }
         }
-        planes = bits > MAX_PLANES || !withPlanes
-                ? null
-                : IntStream.range(0, bits)
-                        .mapToObj(bit -> plane(bit, userEnds.length))
-                        .toArray(long[][]::new);
+        planes = bits > MAX_PLANES || !withPlanes ? null : planes(codes, bits, userEnds.length);
     }
 
     static double bytesPerRow(long codes) {
@@ -85,15 +83,33 @@ public final class CodeColumn {
                                 .sum());
     }
 
-    private long[] plane(int bit, int words) {
-        if (width > 1) {
-            return Bits.of(64 * words, row -> (code(row) >>> bit & 1) != 0);
+    private static boolean varies(int[] codes, long[] userEnds) {
+        for (int row = 1; row < codes.length; row++) {
+            if (codes[row] != codes[row - 1] && !Bits.has(userEnds, row - 1)) {
+                return true;
+            }
         }
-        ByteBuffer bytes = ByteBuffer.wrap(data).order(ByteOrder.LITTLE_ENDIAN);
-        long[] plane = new long[words];
-        for (int word = 0; word < words; word++) {
-            plane[word] = Bits.pack(bytes, word << 6, bit);
+        return false;
+    }
+
+    private static long[][] planes(int[] codes, int bits, int words) {
+        long[][] planes = new long[bits][words];
+        byte[] bytes = new byte[64 * words];
+        ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        for (int bit = 0; bit < bits; bit++) {
+            if (bit % 8 == 0) {
+                narrow(codes, bit, bytes);
+            }
+            for (int word = 0; word < words; word++) {
+                planes[bit][word] = Bits.pack(buffer, word << 6, bit % 8);
+            }
         }
-        return plane;
+        return planes;
+    }
+
+    private static void narrow(int[] codes, int shift, byte[] bytes) {
+        for (int row = 0; row < codes.length; row++) {
+            bytes[row] = (byte) (codes[row] >>> shift);
+        }
     }
 }

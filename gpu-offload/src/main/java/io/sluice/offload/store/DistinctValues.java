@@ -1,5 +1,6 @@
 package io.sluice.offload.store;
 
+import io.sluice.core.vector.NullableVector;
 import io.sluice.core.SluiceException;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.bytes.Bytes;
@@ -51,6 +52,11 @@ final class DistinctValues {
                     known[theirs[row]] = code(source, row);
                 }
                 codes[at + row] = known[theirs[row]];
+            }
+        } else if (source instanceof NullableVector nullable) {
+            for (int row = 0, absent = -1; row < rows; row++) {
+                absent = absent < 0 && nullable.isNull(row) ? code(source, row) : absent;
+                codes[at + row] = nullable.isNull(row) ? absent : code(source, row);
             }
         } else if (source instanceof FixedVector fixed && fixed.widthBytes() <= 8) {
             for (int row = 0; row < rows; row++) {

@@ -20,7 +20,7 @@ final class Intake {
 
     private final Store store;
     private final List<Segment> runs = new ArrayList<>();
-    private RowBuffer buffer;
+    private final RowBuffer buffer;
 
     Intake(Store store) {
         this.store = store;
@@ -32,7 +32,11 @@ final class Intake {
         FixedVector times = block.fixed(Store.TIME);
         long horizon = store.horizon();
         IntPredicate wanted = row -> origins[row] != SKIP && times.getBits(row) >= horizon;
-        if (!IntStream.range(0, origins.length).allMatch(wanted)) {
+        int checked = 0;
+        while (checked < origins.length && wanted.test(checked)) {
+            checked++;
+        }
+        if (checked < origins.length) {
             int[] rows = IntStream.range(0, origins.length).filter(wanted).toArray();
             Block left = block.gather(rows, 0, rows.length);
             add(
@@ -67,6 +71,6 @@ final class Intake {
 
     private void seal() {
         runs.addAll(buffer.toRun());
-        buffer = new RowBuffer(store.columns().size());
+        buffer.clear();
     }
 }

@@ -62,19 +62,20 @@ final class RowBuffer {
         }
     }
 
-    /** Adds the live rows of the users whose codes are from {@code low} up to but not including {@code high}. */
-    void add(Segment segment, int low, int high, Origins origins) {
-        int firstUser = segment.usersBelow(low);
-        int from = segment.firstRow(firstUser);
-        int[] rows = Bits.rows(segment.alive(), from, segment.firstRow(segment.usersBelow(high)));
+    void clear() {
+        size = 0;
+    }
+
+    /** Adds some rows of a segment, which are listed in order. */
+    void add(Segment segment, int[] rows, Origins origins) {
         int at = extend(rows.length);
         long[] ends = segment.timeline().userEnds();
         int[] users = codes[Store.USER];
-        for (int i = 0, user = firstUser, last = Bits.next(ends, from); i < rows.length; i++) {
-            for (; rows[i] > last; user++) {
-                last = Bits.next(ends, last + 1);
+        for (int i = 0, word = 0, before = 0; i < rows.length; i++) {
+            for (; word < rows[i] >>> 6; word++) {
+                before += Long.bitCount(ends[word]);
             }
-            users[at + i] = segment.users()[user];
+            users[at + i] = segment.users()[before + Long.bitCount(ends[word] & ~(-1L << rows[i]))];
             ticks[at + i] = segment.timeline().tick(rows[i]);
         }
         for (int column = Store.EVENT; column < codes.length; column++) {
@@ -88,55 +89,15 @@ final class RowBuffer {
     }
 
     List<Segment> toRun() {
-        int[] order = sort(false);
+        int[] order = RowOrder.byUser(codes[Store.USER], size);
         return IntStream.range(0, (size + PIECE_ROWS - 1) / PIECE_ROWS)
                 .mapToObj(piece -> build(
                         Arrays.copyOfRange(order, piece * PIECE_ROWS, Math.min(size, (piece + 1) * PIECE_ROWS)), false))
                 .toList();
     }
 
-    /** Rows of one moment are ordered by their values, column by column, so that no result depends on how they arrived. */
     Segment toSegment(List<ScalarVector> values) {
-        int[] order = Arrays.copyOf(sort(true), size);
-        Comparator<Integer> byValue = (a, b) -> {
-            int result = 0;
-            for (int column = Store.EVENT; result == 0 && column < values.size(); column++) {
-                result = codes[column][a] == codes[column][b]
-                        ? 0
-                        : values.get(column).compare(codes[column][a], codes[column][b]);
-            }
-            return result;
-        };
-        int[] users = codes[Store.USER];
-        for (int from = 0, to = 1; from < size; from = to++) {
-            while (to < size && ticks[order[to]] == ticks[order[from]] && users[order[to]] == users[order[from]]) {
-                to++;
-            }
-            if (to - from > 1) {
-                Integer[] tied = new Integer[to - from];
-                for (int i = from; i < to; i++) {
-                    tied[i - from] = order[i];
-                }
-                Arrays.sort(tied, byValue);
-                for (int i = from; i < to; i++) {
-                    order[i] = tied[i - from];
-                }
-            }
-        }
-        return build(order, true);
-    }
-
-    private int[] sort(boolean byTime) {
-        FixedVector users = new FixedVector(DataType.IntegerType.UINT32);
-        FixedVector times = new FixedVector(new DataType.IntegerType(8, true));
-        fill(users, 4, size).asIntBuffer().put(codes[Store.USER], 0, size);
-        fill(times, 8, byTime ? size : 0).asLongBuffer().put(ticks, 0, byTime ? size : 0);
-        return new RowSorter().sort(byTime ? List.of(users, times) : List.of(users), size);
-    }
-
-    private static ByteBuffer fill(FixedVector vector, int width, int rows) {
-        vector.data().writeZeros(width * rows);
-        return ByteBuffer.wrap(vector.data().array()).order(ByteOrder.LITTLE_ENDIAN);
+        return build(RowOrder.of(codes, ticks, size, values), true);
     }
 
     private Segment build(int[] order, boolean withPlanes) {
@@ -147,17 +108,18 @@ final class RowBuffer {
             userEnds[row >>> 6] |= (row + 1 == order.length || userOfRow[row] != userOfRow[row + 1] ? 1L : 0) << row;
             sorted[row] = ticks[order[row]];
         }
+        int[] users = gather(userOfRow, Bits.rows(userEnds));
+        int[] scratch = userOfRow;
         List<CodeColumn> coded = new ArrayList<>();
         for (int column = Store.EVENT; column < codes.length - 1; column++) {
-            coded.add(new CodeColumn(gather(codes[column], order), userEnds, withPlanes));
+            coded.add(new CodeColumn(gather(codes[column], order, scratch), userEnds, withPlanes));
         }
-        int[] origins = gather(origins(), order);
+        int[] origins = gather(origins(), order, scratch);
         int[] distinct = renumber(origins);
         coded.add(new CodeColumn(origins, userEnds, false));
         return new Segment(
                 Timeline.of(sorted, userEnds),
-                gather(userOfRow, Bits.rows(userEnds)),
-                coded,
+                users, coded,
                 distinct,
                 Bits.all(order.length));
     }
@@ -184,7 +146,10 @@ final class RowBuffer {
     }
 
     private static int[] gather(int[] values, int[] order) {
-        int[] gathered = new int[order.length];
+        return gather(values, order, new int[order.length]);
+    }
+
+    private static int[] gather(int[] values, int[] order, int[] gathered) {
         for (int i = 0; i < order.length; i++) {
             gathered[i] = values[order[i]];
         }

@@ -43,9 +43,7 @@ public record Segment(Timeline timeline, int[] users, List<CodeColumn> coded, in
         for (int user = 0; user < users.length; user++) {
             if (userCodes.test(users[user])) {
                 ends = ends == null ? Bits.rows(timeline.userEnds()) : ends;
-                for (int row = user == 0 ? 0 : ends[user - 1] + 1; row <= ends[user]; row++) {
-                    rows[row >>> 6] |= 1L << row;
-                }
+                Bits.fill(rows, user == 0 ? 0 : ends[user - 1] + 1, ends[user]);
             }
         }
         return ends == null ? rows : Bits.and(rows, alive);
@@ -61,13 +59,18 @@ public record Segment(Timeline timeline, int[] users, List<CodeColumn> coded, in
         return codes;
     }
 
-    int usersBelow(int code) {
+    /** Of the users whose codes are from {@code low} up to but not including {@code high}. */
+    int[] liveRows(int low, int high) {
+        return Bits.rows(alive, firstRow(usersBelow(low)), firstRow(usersBelow(high)));
+    }
+
+    private int usersBelow(int code) {
         int found = Arrays.binarySearch(users, code);
         return found < 0 ? ~found : found;
     }
 
     /** Of the user at this position; after the last user, the number of rows. */
-    int firstRow(int user) {
+    private int firstRow(int user) {
         return user == 0 ? 0 : Bits.select(timeline.userEnds(), user - 1) + 1;
     }
 

@@ -1,5 +1,6 @@
 package io.sluice.offload.store;
 
+import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.ResultRow;
@@ -12,7 +13,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * All that decides what a table holds, read in one statement: its definition and its active parts. A lightweight
+ * All that decides what a table holds, read side by side: its definition and its active parts. A lightweight
  * UPDATE changes no part, but adds a patch.
  *
  * @param patches their names, by partition
@@ -49,18 +50,21 @@ record TableState(ClickHouse node, String definition, Map<String, Part> parts, M
     static TableState read(ClickHouse node, Source source) {
         TableName table = source.localTable();
         TableName front = source.dataset().table();
-        List<ResultRow> rows = node.query("""
-                SELECT 'part', name, hash_of_all_files, rows, has_lightweight_delete FROM system.parts WHERE active AND rows > 0 AND %s
-                UNION ALL SELECT 'table', toString(uuid), create_table_query, 0, 0 FROM system.tables WHERE %s
-                UNION ALL SELECT 'policy', short_name, '', 0, 0 FROM system.row_policies
-                    WHERE (database, table) IN ((%s, %s), (%3$s, ''), (%s, %s), (%5$s, ''))
-                SETTINGS max_threads = 1""".formatted(
-                        table.matches("table"),
+        String ownParts =
+                "SELECT 'part', name, hash_of_all_files, rows, has_lightweight_delete FROM system.parts WHERE active AND rows > 0 AND "
+                        + table.matches("table");
+        String rules = """
+                SELECT 'table', toString(uuid), create_table_query FROM system.tables WHERE %s
+                UNION ALL SELECT 'policy', short_name, '' FROM system.row_policies
+                    WHERE (database, table) IN ((%s, %s), (%2$s, ''), (%s, %s), (%4$s, ''))""".formatted(
                         table.matches("name"),
                         Sql.literal(table.database()),
                         Sql.literal(table.table()),
                         Sql.literal(front.database()),
-                        Sql.literal(front.table())));
+                        Sql.literal(front.table()));
+        List<ResultRow> rows = Parallel.map(List.of(ownParts, rules), node.with("max_threads", 1)::query).stream()
+                .flatMap(List::stream)
+                .toList();
         String definition = "";
         Map<String, Part> parts = new HashMap<>();
         Map<String, Set<String>> patches = new HashMap<>();

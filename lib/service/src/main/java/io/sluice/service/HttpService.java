@@ -1,5 +1,8 @@
 package io.sluice.service;
 
+import io.sluice.core.client.Http;
+import java.util.Map;
+import io.sluice.core.Json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.core.SluiceException;
@@ -80,6 +83,12 @@ public final class HttpService implements AutoCloseable {
                             + Objects.requireNonNullElse(e.getCause(), e).getMessage(),
                     e);
         }
+    }
+
+    /** The reply to {@code /health} of a service that is well for as long as its node is. */
+    public static String health(String nodeUrl) {
+        Http.ping(nodeUrl);
+        return Json.write(Map.of("status", "ok"));
     }
 
     public int port() {

@@ -1,5 +1,6 @@
 package io.sluice.cli;
 
+import io.sluice.doris.model.TagTables;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -67,6 +68,10 @@ class AudienceCommandIT {
             assertThat(audience.apply("overlap|young|listed|--json").succeeded())
                     .contains("\"shared_users\":1");
             assertThat(audience.apply("contains|listed|8").succeeded()).isEqualTo("false");
+            Path whole = parquet(cluster, "whole", "SELECT toUInt64(1) AS uid, 2 AS score, CAST(NULL, 'Nullable(String)') AS gone");
+            Path fraction = parquet(cluster, "fraction", "SELECT toUInt64(2) AS uid, toFloat32(2.5) AS score, CAST(NULL, 'Nullable(String)') AS gone");
+            audience.apply("tags|--id-column=uid|" + whole + "|" + fraction).succeeded();
+            assertThat(audience.apply("export|score > 2").succeeded()).isEqualTo("2");
             copyToDoris(environment);
         }
     }
@@ -91,14 +96,16 @@ class AudienceCommandIT {
                             "--to=" + doris.url(),
                             "--to-user=" + doris.account().user(),
                             "--table=db.tags",
-                            "age",
+                            "age", "gone",
                             "listed")
                     .succeeded();
             Map<Long, String> idOf = loads.tables.rows(ids).stream()
                     .map(row -> row.split("\\|"))
                     .collect(toMap(row -> Long.valueOf(row[0]), row -> row[1]));
             Map<String, List<String>> members = new HashMap<>();
-            for (String line : loads.tables.rows(tags)) {
+            List<String> rows = new ArrayList<>(loads.tables.rows(tags));
+            assertThat(rows.remove("gone||" + TagTables.NOBODY)).as("a row that empties the partition").isTrue();
+            for (String line : rows) {
                 String[] row = line.split("\\|", -1);
                 ByteBuffer bytes =
                         ByteBuffer.wrap(Base64.getDecoder().decode(row[2])).order(ByteOrder.LITTLE_ENDIAN);

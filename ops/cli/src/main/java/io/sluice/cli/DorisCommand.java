@@ -133,7 +133,7 @@ final class DorisCommand {
                     buckets,
                     replicas);
             script.emit(model.statements());
-            System.out.println("-- Give these to `sluice load` and `sluice doris routine-load create`:");
+            System.out.println("-- Give these to `sluice load`, or with --keys to `sluice doris routine-load create`:");
             // For a POSIX shell, and with line breaks kept inside the comment.
             System.out.println(model.derived().entrySet().stream()
                     .map(entry -> "--derive '" + (entry.getKey() + "=" + entry.getValue()).replace("'", "'\\''") + "'")

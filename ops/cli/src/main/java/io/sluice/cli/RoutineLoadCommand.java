@@ -79,6 +79,13 @@ final class RoutineLoadCommand {
                 description = "The fields of CSV messages, with _ for one to skip. Default: JSON objects.")
         private List<String> fields = new ArrayList<>();
 
+        @Option(
+                names = "--keys",
+                split = ",",
+                paramLabel = "KEY",
+                description = "The keys of JSON messages that --derive reads, and that are no columns.")
+        private List<String> keys = new ArrayList<>();
+
         @Option(names = "--separator", paramLabel = "TEXT", description = "For CSV. Default: a comma.")
         private String separator = ",";
 
@@ -99,7 +106,7 @@ final class RoutineLoadCommand {
 
         @Override
         public Integer call() {
-            NewJob job = new NewJob(name, TableName.parse(table), brokers, topic, start, fields, separator, kafka());
+            NewJob job = new NewJob(name, TableName.parse(table), brokers, topic, start, fields, separator, keys, kafka());
             try (Frontend frontend = new Frontend(connection.doris(), DorisCommand.SILENCE)) {
                 Mapping mapping = Mapping.of(DorisColumn.read(frontend, job.table()), derived);
                 if (!dry) {

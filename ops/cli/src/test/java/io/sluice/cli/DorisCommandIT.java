@@ -64,7 +64,8 @@ class DorisCommandIT {
         String create =
                 "routine-load|create|clicks|--table=db.events|--brokers=k:9092|--topic=t|--derive=uv=to_bitmap(who)|--kafka-config="
                         + config;
-        assertThat(sluice(create + "|--start=beginning").succeeded())
+        assertThat(sluice(create + "|--start=beginning").failed()).contains("add --keys who");
+        assertThat(sluice(create + "|--start=beginning|--keys=who").succeeded())
                 .contains(
                         "'max_filter_ratio' = '0'",
                         "'strict_mode' = 'true'",

@@ -46,12 +46,13 @@ public record PathQuery(Arguments arguments, Calendar calendar) implements Query
     @Override
     public Stream<List<@Nullable Object>> rows(Totals totals) {
         double paths = (double) totals.get(new Totals.Key(List.of(), 0, 0)).count;
-        List<Totals.Row> counted = fold(totals.rows().stream()
+        List<Totals.Row> counted = fold(totals.unordered().stream()
                 .filter(row -> !row.key().labels().isEmpty())
                 .toList());
         Stream<Totals.Row> sorted = counted.stream()
                 .sorted(Comparator.<Totals.Row>comparingInt(row -> row.key().step())
-                        .thenComparingLong(row -> -row.measure().count));
+                        .thenComparingLong(row -> -row.measure().count)
+                        .thenComparing(Totals.Row::key, Totals.Key.ORDER));
         if (arguments.has("paths")) {
             return sorted.limit(arguments.integer("paths", 1, Totals.MAX_ROWS))
                     .map(row -> Arrays.asList(
@@ -88,6 +89,6 @@ public record PathQuery(Arguments arguments, Calendar calendar) implements Query
                     .toList();
             folded.add(new Totals.Key(labels, 0, row.key().step()), row.measure());
         }
-        return folded.rows();
+        return folded.unordered();
     }
 }

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 
-/** Bitmaps over rows: row r is bit {@code r % 64} of word {@code r / 64}. No method changes its arguments. */
+/** Bitmaps over rows: row r is bit {@code r % 64} of word {@code r / 64}. Only a result is changed in place. */
 public final class Bits {
     private Bits() {}
 
@@ -27,6 +27,15 @@ public final class Bits {
             bits[row >>> 6] |= (test.test(row) ? 1L : 0) << row;
         }
         return bits;
+    }
+
+    /** Sets the rows from {@code first} up to and including {@code last}. */
+    public static void fill(long[] result, int first, int last) {
+        long mask = -1L << first;
+        for (int word = first >>> 6; word < last >>> 6; word++, mask = -1L) {
+            result[word] |= mask;
+        }
+        result[last >>> 6] |= mask & -1L >>> ~last;
     }
 
     /** One bit of each of 64 bytes, from a little-endian buffer. The product gathers eight of them in its top byte. */
@@ -55,10 +64,14 @@ public final class Bits {
     }
 
     public static int[] rows(long[] bits) {
+        return rows(bits, 0);
+    }
+
+    private static int[] rows(long[] bits, int first) {
         int[] rows = new int[count(bits)];
         for (int word = 0, at = 0; word < bits.length; word++) {
             for (long left = bits[word]; left != 0; left &= left - 1) {
-                rows[at++] = (word << 6) + Long.numberOfTrailingZeros(left);
+                rows[at++] = first + (word << 6) + Long.numberOfTrailingZeros(left);
             }
         }
         return rows;
@@ -72,9 +85,7 @@ public final class Bits {
         long[] part = Arrays.copyOfRange(bits, from >>> 6, words(to));
         part[0] &= -1L << from;
         part[part.length - 1] &= -1L >>> -to;
-        int[] rows = rows(part);
-        Arrays.setAll(rows, i -> rows[i] + (from & -64));
-        return rows;
+        return rows(part, from & -64);
     }
 
     /** The set row that has so many before it. */
@@ -177,9 +188,13 @@ public final class Bits {
     }
 
     static long[] toEnds(long[] bits, long[] ends, long[] result) {
-        after(bits, ends, result);
+        long carry = 0;
         for (int word = 0; word < ends.length; word++) {
-            result[word] = (result[word] | bits[word]) & ends[word];
+            long inner = ~ends[word];
+            long set = bits[word] & inner;
+            long sum = inner + set + carry;
+            carry = (set | (inner & ~sum)) >>> 63;
+            result[word] = (sum | bits[word]) & ends[word];
         }
         return result;
     }

@@ -1,5 +1,6 @@
 package io.sluice.analysis.scan;
 
+import java.util.Arrays;
 import static java.util.stream.Collectors.groupingBy;
 
 import java.util.ArrayDeque;
@@ -22,7 +23,10 @@ final class ChainSearch extends MomentSearch {
             int from, int to, int condition, int step, long limitTicks, long excluded, Deque<Chain> waiting) {}
 
     private final List<Way> ways = new ArrayList<>();
-    private final Map<Integer, List<Way>> leaving;
+    /** By the state that they leave. */
+    private final Way[][] leaving;
+
+    
 
     ChainSearch(Funnel funnel) {
         super(funnel);
@@ -31,7 +35,8 @@ final class ChainSearch extends MomentSearch {
         } else {
             addOrderedWays();
         }
-        leaving = ways.stream().collect(groupingBy(Way::from));
+        leaving = new Way[ways.stream().mapToInt(Way::to).max().orElseThrow() + 1][];
+        Arrays.setAll(leaving, state -> ways.stream().filter(way -> way.from == state).toArray(Way[]::new));
         // In the order of their states a moment fills several steps; in the reverse order it cannot.
         Comparator<Way> order = Comparator.comparingInt(Way::to);
         ways.sort(funnel.has(Funnel.Mode.STRICT_INCREASE) ? order.reversed() : order);
@@ -69,7 +74,7 @@ final class ChainSearch extends MomentSearch {
 
     private void arrive(int state, Chain chain) {
         best = Chain.better(best, chain);
-        for (Way way : leaving.getOrDefault(state, List.of())) {
+        for (Way way : leaving[state]) {
             while (!way.waiting.isEmpty() && !way.waiting.getLast().isLaterThan(chain)) {
                 way.waiting.removeLast();
             }

@@ -90,11 +90,12 @@ final class FunnelScan implements Scan {
 
     private void countArrivals(List<long[]> arrivals, Rows rows, int bucket) {
         Keys keys = rows.keys();
+        long[] kept = rows.kept();
         for (int step = 0; step < arrivals.size(); step++) {
             if (!keys.equals(Keys.NONE)) {
                 for (int row : Bits.rows(arrivals.get(step))) {
                     // The moment's last row may be one that the filter dropped.
-                    at(keys.of(Bits.previous(rows.kept(), row)), bucket, step).count++;
+                    at(keys.of(Bits.previous(kept, row)), bucket, step).count++;
                 }
             } else if (!Bits.isEmpty(arrivals.get(step))) {
                 at(0, bucket, step).count += Bits.count(arrivals.get(step));

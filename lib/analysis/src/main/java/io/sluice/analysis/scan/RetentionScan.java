@@ -120,7 +120,12 @@ final class RetentionScan implements Scan {
         int count;
 
         boolean hasEachUserOnce() {
-            return IntStream.range(1, count).allMatch(i -> pairs[i] >>> 32 != pairs[i - 1] >>> 32);
+            for (int i = 1; i < count; i++) {
+                if (pairs[i] >>> 32 == pairs[i - 1] >>> 32) {
+                    return false;
+                }
+            }
+            return true;
         }
 
         void list(Timeline timeline, long[] bits) {

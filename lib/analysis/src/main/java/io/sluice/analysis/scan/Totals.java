@@ -31,7 +31,13 @@ public final class Totals {
         }
 
         private static int compare(List<String> left, List<String> right) {
-            return Arrays.compare(left.toArray(String[]::new), right.toArray(String[]::new));
+            for (int i = 0; i < Math.min(left.size(), right.size()); i++) {
+                int order = left.get(i).compareTo(right.get(i));
+                if (order != 0) {
+                    return order;
+                }
+            }
+            return left.size() - right.size();
         }
     }
 

@@ -34,6 +34,10 @@ public final class ByteSource {
 
     /** An unsigned number of up to eight bytes. */
     public long readNumber(int width) throws IOException {
+        if (end - at >= width) {
+            at += width;
+            return Bytes.getUnsigned(buffer, at - width, width);
+        }
         long value = 0;
         for (int i = 0; i < width; i++) {
             value |= (long) readByte() << (8 * i);

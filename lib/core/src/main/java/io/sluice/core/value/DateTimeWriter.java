@@ -93,8 +93,8 @@ final class DateTimeWriter extends ValueWriter {
 
     @Override
     void parse(String text) {
-        Matcher unix = UNIX_TIME.matcher(text);
-        if (unix.matches()) {
+        Matcher unix = text.indexOf('-') < 0 ? UNIX_TIME.matcher(text) : null;
+        if (unix != null && unix.matches()) {
             int group = unix.group(1) == null ? 3 : 1;
             addInstant(Long.parseLong(unix.group(group)), TimeText.nanos(unix.group(group + 1)));
             return;

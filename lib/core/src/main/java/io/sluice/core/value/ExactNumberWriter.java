@@ -1,5 +1,6 @@
 package io.sluice.core.value;
 
+import java.util.stream.LongStream;
 import io.sluice.core.type.DataType.DecimalType;
 import io.sluice.core.type.DataType.FixedType;
 import io.sluice.core.type.DataType.ValueOrder;
@@ -10,11 +11,14 @@ import java.math.RoundingMode;
 
 /** Integers and decimals: an integer is a decimal of scale 0. A value that would lose a digit is an error. */
 final class ExactNumberWriter extends ValueWriter {
+    /** All that a long holds. */
+    private static final long[] POWERS_OF_TEN = LongStream.iterate(1, power -> 10 * power).limit(19).toArray();
+
     private final FixedVector vector;
     private final int scale;
     private final BigInteger min;
     private final BigInteger max;
-    /** The part of the range that a long can hold; empty for types wider than a long. */
+    /** The part of the range that a long can hold. */
     private final long fastMin;
 
     private final long fastMax;
@@ -36,8 +40,8 @@ final class ExactNumberWriter extends ValueWriter {
             min = signed ? max.not() : BigInteger.ZERO;
         }
         isUInt64 = type.widthBytes() == 8 && !signed;
-        fastMin = type.widthBytes() > 8 ? 1 : min.longValue();
-        fastMax = type.widthBytes() > 8 ? 0 : isUInt64 ? Long.MAX_VALUE : max.longValue();
+        fastMin = min.max(BigInteger.valueOf(Long.MIN_VALUE)).longValue();
+        fastMax = max.min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
     }
 
     @Override
@@ -57,9 +61,45 @@ final class ExactNumberWriter extends ValueWriter {
     @Override
     public void addDecimal(long unscaled, int valueScale) {
         if (valueScale == scale && unscaled >= fastMin && unscaled <= fastMax) {
-            vector.add(unscaled);
+            vector.addExtended(unscaled);
+        } else {
+            addRescaled(unscaled, valueScale);
+        }
+    }
+
+    private void addRescaled(long unscaled, int valueScale) {
+        int shift = scale - valueScale;
+        long factor = shift > 0 && shift < POWERS_OF_TEN.length ? POWERS_OF_TEN[shift] : 0;
+        if (factor > 0 && Math.multiplyHigh(unscaled, factor) == unscaled * factor >> 63) {
+            addDecimal(unscaled * factor, scale);
         } else {
             addDecimal(BigDecimal.valueOf(unscaled, valueScale));
+        }
+    }
+
+    /** Plain digits, with a minus sign or a point, are read where they lie. */
+    @Override
+    public void addText(byte[] bytes, int from, int length) {
+        boolean negative = length > 0 && bytes[from] == '-';
+        int end = from + length;
+        int at = negative ? from + 1 : from;
+        int point = -1;
+        int digits = 0;
+        long value = 0;
+        for (; at < end && digits < POWERS_OF_TEN.length; at++) {
+            if (bytes[at] >= '0' && bytes[at] <= '9') {
+                value = 10 * value + bytes[at] - '0';
+                digits++;
+            } else if (bytes[at] == '.' && point < 0) {
+                point = at;
+            } else {
+                break;
+            }
+        }
+        if (at == end && digits > 0 && value >= 0) {
+            addDecimal(negative ? -value : value, point < 0 ? 0 : end - point - 1);
+        } else {
+            super.addText(bytes, from, length);
         }
     }
 

@@ -1,22 +1,19 @@
 package io.sluice.core.value;
 
+import io.sluice.core.sql.Tokens;
+import java.util.Arrays;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
-import io.sluice.core.Json;
-import io.sluice.core.sql.Tokens;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.util.List;
+import java.io.IOException;
 import io.sluice.core.type.DataType;
 import io.sluice.core.vector.ColumnVector;
-import java.io.IOException;
-import java.util.Arrays;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-
 /** Arrays, maps and tuples. As text they are JSON, or as ClickHouse prints them: {@code {7:('a',NULL,-inf)}}. */
 abstract class StructureWriter extends ValueWriter {
-    private static final JsonFactory JSON = new JsonFactory();
-    private static final Pattern PIECE = Pattern.compile(
-            "\"(?:\\\\.|[^\"\\\\])*+\"|'(?:\\\\.|[^'\\\\])*+'|[()]|[^\\s,:\\[\\]{}()\"']++", Pattern.DOTALL);
+    /** A table of names would cost each parser more than it saves on one value. */
+    private static final JsonFactory JSON =
+            JsonFactory.builder().disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
 
     final ValueWriter[] children;
 
@@ -33,8 +30,7 @@ abstract class StructureWriter extends ValueWriter {
 
     @Override
     void parse(String text) {
-        String asJson = PIECE.matcher(text).replaceAll(piece -> Matcher.quoteReplacement(jsonPiece(piece.group())));
-        try (JsonParser json = JSON.createParser(asJson)) {
+        try (JsonParser json = JSON.createParser(asJson(text))) {
             if (json.nextToken() == null || !json.currentToken().isStructStart()) {
                 throw misfit(text);
             }
@@ -48,13 +44,52 @@ abstract class StructureWriter extends ValueWriter {
     }
 
     /** Bare words and numbers become strings, which every writer reads. */
-    private static String jsonPiece(String piece) {
-        return switch (piece.charAt(0)) {
-            case '"' -> piece;
-            case '(' -> "[";
-            case ')' -> "]";
-            case '\'' -> Json.write(Tokens.of(piece).get(0).value());
-            default -> piece.equalsIgnoreCase("null") ? "null" : Json.write(piece);
-        };
+    private String asJson(String text) {
+        StringBuilder json = new StringBuilder(2 * text.length());
+        for (int at = 0, end; at < text.length(); at = end) {
+            char first = text.charAt(at);
+            end = at + 1;
+            if (first == '"' || first == '\'') {
+                end = afterQuotes(text, at);
+                if (first == '"') {
+                    json.append(text, at, end);
+                } else {
+                    String inner = text.substring(at + 1, end - 1);
+                    boolean escaped = inner.indexOf('\\') >= 0;
+                    quote(escaped ? Tokens.of(text.substring(at, end)).get(0).value() : inner, json);
+                }
+            } else if (isBare(first)) {
+                while (end < text.length() && isBare(text.charAt(end))) {
+                    end++;
+                }
+                String word = text.substring(at, end);
+                if (word.equalsIgnoreCase("null")) {
+                    json.append("null");
+                } else {
+                    quote(word, json);
+                }
+            } else {
+                json.append(first == '(' ? '[' : first == ')' ? ']' : first);
+            }
+        }
+        return json.toString();
+    }
+
+    private int afterQuotes(String text, int opening) {
+        for (int at = opening + 1; at < text.length(); at += text.charAt(at) == '\\' ? 2 : 1) {
+            if (text.charAt(at) == text.charAt(opening)) {
+                return at + 1;
+            }
+        }
+        throw misfit(text);
+    }
+
+    private static boolean isBare(char c) {
+        return " \t\n\r,:[]{}()\"'".indexOf(c) < 0;
+    }
+
+    private static void quote(String value, StringBuilder json) {
+        JsonStringEncoder.getInstance().quoteAsString(value, json.append('"'));
+        json.append('"');
     }
 }

@@ -22,19 +22,56 @@ record TimeText(LocalDateTime local, @Nullable ZoneOffset offset) {
                     + " ?(Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)?)?",
             Pattern.CASE_INSENSITIVE);
 
+    private static final String PLAIN = "0000-00-00 00:00:00.000000000";
+
+    /** Whether it is a date, or a date and a time, as programs write them. Those need no pattern. */
+    private static boolean isPlain(String text) {
+        int length = text.length();
+        boolean plain = length == 10 || length == 19 || (length > 20 && length <= PLAIN.length());
+        for (int i = 0; plain && i < length; i++) {
+            char own = text.charAt(i);
+            plain = PLAIN.charAt(i) == '0' ? own >= '0' && own <= '9' : own == PLAIN.charAt(i) || (i == 10 && own == 'T');
+        }
+        return plain;
+    }
+
     static TimeText parse(String text) {
+        try {
+            return isPlain(text) ? new TimeText(plain(text), null) : match(text);
+        } catch (DateTimeException | NumberFormatException e) {
+            throw unreadable(text);
+        }
+    }
+
+    private static LocalDateTime plain(String text) {
+        return LocalDateTime.of(
+                digits(text, 0, 4),
+                digits(text, 5, 7),
+                digits(text, 8, 10),
+                digits(text, 11, 13),
+                digits(text, 14, 16),
+                digits(text, 17, 19),
+                digits(text, 20, PLAIN.length()));
+    }
+
+    /** Those past the end are zeros. */
+    private static int digits(String text, int from, int to) {
+        int value = 0;
+        for (int i = from; i < to; i++) {
+            value = 10 * value + (i < text.length() ? text.charAt(i) - '0' : 0);
+        }
+        return value;
+    }
+
+    private static TimeText match(String text) {
         Matcher parts = FORM.matcher(text);
         if (!parts.matches()) {
             throw unreadable(text);
         }
-        try {
-            String zone = parts.group(10);
-            return new TimeText(
-                    date(parts, text).atTime(time(parts, text)),
-                    zone == null ? null : Character.isLetter(zone.charAt(0)) ? ZoneOffset.UTC : ZoneOffset.of(zone));
-        } catch (DateTimeException | NumberFormatException e) {
-            throw unreadable(text);
-        }
+        String zone = parts.group(10);
+        return new TimeText(
+                date(parts, text).atTime(time(parts, text)),
+                zone == null ? null : Character.isLetter(zone.charAt(0)) ? ZoneOffset.UTC : ZoneOffset.of(zone));
     }
 
     private static LocalDate date(Matcher parts, String text) {
@@ -73,7 +110,7 @@ record TimeText(LocalDateTime local, @Nullable ZoneOffset offset) {
 
     /** The nanoseconds in the digits after a decimal point. */
     static int nanos(@Nullable String fraction) {
-        return fraction == null ? 0 : Integer.parseInt((fraction + "000000000").substring(0, 9));
+        return fraction == null ? 0 : digits(fraction, 0, 9);
     }
 
     private static int month(String text) {

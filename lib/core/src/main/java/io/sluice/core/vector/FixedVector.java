@@ -37,6 +37,14 @@ public final class FixedVector implements ScalarVector {
         data.writeNumber(value, width);
     }
 
+    /** Appends a signed number to a vector of any width. */
+    public void addExtended(long value) {
+        data.writeNumber(value, Math.min(width, 8));
+        for (int at = 8; at < width; at += 8) {
+            data.writeLong(value >> 63);
+        }
+    }
+
     /** The bits of a value at most eight bytes wide, without sign extension. */
     public long getBits(int row) {
         return Bytes.getLong(data.array(), row * width) & mask;

@@ -13,6 +13,9 @@ import java.util.Map;
  */
 public record TagTables(TableName bitmaps) {
     public static final Map<String, String> DERIVED = Map.of("users", "bitmap_from_base64(users)");
+    /** An empty BITMAP as base64: a type byte of zero. */
+    public static final String NOBODY = "AA==";
+
     private static final int BITMAP64 = 4;
 
     public TableName ids() {

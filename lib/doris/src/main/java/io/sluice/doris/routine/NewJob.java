@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
  *
  * @param start {@code beginning}, {@code end}, or a time in Doris's zone
  * @param fields of a CSV message, in order; empty for JSON
+ * @param keys of a JSON message, that only derived columns read
  * @param kafka the consumer's further properties
  */
 public record NewJob(
@@ -33,6 +34,7 @@ public record NewJob(
         String start,
         List<String> fields,
         String separator,
+        List<String> keys,
         Map<String, String> kafka) {
     private static final Pattern SECRET = Pattern.compile("(?i)password|secret|jaas|token|key");
     private static final String MASK = "***";
@@ -87,9 +89,19 @@ public record NewJob(
                         DorisSql.table(new TableName(table.database(), name)),
                         DorisSql.identifier(table.table()),
                         fields.isEmpty() ? "" : "COLUMNS TERMINATED BY " + DorisSql.literal(separator) + ",\n",
-                        mapping.columns(fields.isEmpty() ? mapping.names() : checkedFields(mapping)),
+                        mapping.columns(fields.isEmpty() ? checkedKeys(mapping) : checkedFields(mapping)),
                         DorisSql.properties(job),
                         DorisSql.properties(source));
+    }
+
+    /** A misspelt key would be NULL in every message. */
+    private List<String> checkedKeys(Mapping mapping) {
+        mapping.furtherNames().stream().filter(name -> !keys.contains(name)).findFirst().ifPresent(name -> {
+            throw new SluiceException(
+                    "an expression reads %s, which is no column of %s; if the messages have that key, add --keys %1$s"
+                            .formatted(name, table));
+        });
+        return mapping.names();
     }
 
     /** Doris would drop a field whose name it does not know, and leave the column NULL. */

@@ -74,6 +74,11 @@ public record Mapping(List<DorisColumn> table, List<DorisColumn> sent, Map<Strin
         return sent.stream().map(DorisColumn::name).toList();
     }
 
+    /** Those that only expressions read. */
+    public List<String> furtherNames() {
+        return sent.stream().filter(column -> !table.contains(column)).map(DorisColumn::name).toList();
+    }
+
     /** For Stream Load's header and Routine Load's clause. */
     public String columns(List<String> fields) {
         String list = DorisSql.identifiers(fields)
@@ -90,9 +95,7 @@ public record Mapping(List<DorisColumn> table, List<DorisColumn> sent, Map<Strin
     public ColumnInputs inputs(ColumnNames names, String zone, String now) {
         // A column that is renamed to itself must be in the input, so a misspelt one is no column of NULLs.
         Map<String, String> renamed = new HashMap<>(names.renamed());
-        sent.stream()
-                .filter(column -> !table.contains(column))
-                .map(DorisColumn::name)
+        furtherNames().stream()
                 .filter(name -> names.renamed().values().stream().noneMatch(name::equalsIgnoreCase))
                 .forEach(name -> renamed.put(name, name));
         return new ColumnInputs(

@@ -1,5 +1,7 @@
 package io.sluice.cli.doris;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import io.sluice.audience.Catalog;
 import io.sluice.audience.Export;
 import io.sluice.audience.Space;
@@ -41,13 +43,19 @@ public record TagCopy(Space space, Doris doris, TagTables tables, Access access,
         var _ = load(tables.bitmaps(), true, TagTables.DERIVED, sink -> {
             List<ValueWriter> row = writers(sink, "name", "value", "users");
             for (Catalog.Entry entry : entries) {
-                Export.BitmapReader add = (value, bucket, roaring) -> {
+                AtomicBoolean any = new AtomicBoolean();
+                BiConsumer<byte[], String> add = (value, users) -> {
                     row.get(0).addText(entry.name());
                     row.get(1).addText(value, 0, value.length);
-                    row.get(2).addText(TagTables.bitmap(bucket, roaring));
+                    row.get(2).addText(users);
                     sink.rowsAdded(1);
+                    any.set(true);
                 };
-                export.bitmaps(entry, add);
+                export.bitmaps(entry, (value, bucket, roaring) -> add.accept(value, TagTables.bitmap(bucket, roaring)));
+                if (!any.get()) {
+                    // An overwrite replaces only the partitions that it has rows for.
+                    add.accept(new byte[0], TagTables.NOBODY);
+                }
             }
         });
         return ids;

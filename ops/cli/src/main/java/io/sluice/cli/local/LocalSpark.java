@@ -108,7 +108,7 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options, 
 
         command.addAll(submits ? List.of() : tuning());
         command.addAll(List.of(
-                "-Xmx" + heapGigabytes() + "g",
+                "-Xmx" + heapMegabytes() + "m",
                 "-Xlog:disable",
                 "-Dspark.master=local[*]",
                 "-Dspark.ui.enabled=false",
@@ -166,17 +166,16 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options, 
                 "-XX:Tier4MinInvocationThreshold=6000",
                 "-XX:Tier4CompileThreshold=60000",
                 // The buffers live long and are most of the heap, so the young space is small.
-                "-Xmn" + 64 * heapGigabytes() + "m",
+                "-Xmn" + heapMegabytes() / 16 + "m",
                 "-XX:InitialRAMPercentage=100",
                 "-XX:+IgnoreUnrecognizedVMOptions",
                 "-XX:+UseTransparentHugePages"));
         return tuning;
     }
 
-    /** A gigabyte for each core, at least two, and at most half the machine's memory. */
-    private static long heapGigabytes() {
-        long memory =
-                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize() >> 30;
-        return Math.max(2, Math.min(Runtime.getRuntime().availableProcessors(), memory / 2));
+    /** What lets each core fill its largest buffer, but at most half the machine's memory, and at least two gigabytes. */
+    private static long heapMegabytes() {
+        long memory = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize() >> 20;
+        return Math.max(2048, Math.min(1600L * Runtime.getRuntime().availableProcessors(), memory / 2));
     }
 }

@@ -24,7 +24,7 @@ public enum Role {
             "READ ON URL",
             "CREATE TEMPORARY TABLE ON *.*",
             "READ ON REMOTE",
-            "clusters macros processes"),
+            "clusters macros"),
     /** A grant on single views will do too. */
     ANALYST("SELECT ON {db}.*"),
     /** The sidecar's own account. */

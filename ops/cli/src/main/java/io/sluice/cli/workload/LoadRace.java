@@ -63,7 +63,7 @@ public final class LoadRace {
     private final Path files;
     private final String stageDirectory;
     private String route = "";
-    private final LocalSpark spark = LocalSpark.bundled().withOption("-Xmx2g");
+    private final LocalSpark spark = LocalSpark.bundled();
 
     /** @param stageDirectory on any Hadoop file system; by default a local one */
     public LoadRace(Workload events, FileFormat format, Optional<String> stageDirectory) {
