@@ -46,7 +46,9 @@
     <jackson.version>2.23.1</jackson.version>
     <!-- Three test JVMs side by side: much of a test is waiting for a node. -->
     <forkCount>3</forkCount>
-    <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+    <!-- A test ends before the optimizing compiler has paid for itself. -->
+    <test.tuning>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.tuning>
+    <argLine>${test.tuning} --enable-native-access=ALL-UNNAMED</argLine>
     <sluice.strict>true</sluice.strict>
     <arrow.version>20.0.0</arrow.version>
     <hadoop.version>3.5.0</hadoop.version>
@@ -291,6 +293,9 @@
     <!-- Every seed and case, and the fault runs. -->
     <profile>
       <id>full</id>
+      <properties>
+        <test.tuning>-XX:+UseParallelGC</test.tuning>
+      </properties>
       <build>
         <pluginManagement>
           <plugins>

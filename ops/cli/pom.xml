@@ -14,7 +14,7 @@
 
   <properties>
     <skipTests>false</skipTests>
-    <argLine>--enable-native-access=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+    <argLine>${test.tuning} --enable-native-access=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
   </properties>
 
   <dependencies>

@@ -1,5 +1,7 @@
 package io.sluice.receive;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.core.fixture.Cluster;
@@ -66,12 +68,13 @@ class LoadEqualsInsertTest {
         }));
     }
 
-    @Test
-    void largeValuesAndLargeDictionariesAreReadBackFromAnyGranule() {
+    @ParameterizedTest
+    @CsvSource({"0, Wide", "1000000000, Compact"})
+    void largeValuesAndLargeDictionariesAreReadBackFromAnyGranule(long minWideBytes, String kind) {
         SameTable pair = SameTable.create(
                 cluster,
                 "(id Int32, ts DateTime, tag LowCardinality(String), many LowCardinality(String), big String, sparse Array(LowCardinality(String)))"
-                        + " ENGINE = MergeTree ORDER BY id SETTINGS index_granularity = 1000",
+                        + " ENGINE = MergeTree ORDER BY id SETTINGS index_granularity = 1000, min_bytes_for_wide_part = " + minWideBytes,
                 "1",
                 List.of("id"));
         String rows = """
@@ -80,6 +83,9 @@ class LoadEqualsInsertTest {
                     CAST(if(number % 5000 = 7, ['a', toString(number)], []) AS Array(LowCardinality(String))) AS sparse
                 FROM numbers(100000)""";
         receivers.load(pair.loaded(), rows);
+        assertThat(cluster.nodes().stream().flatMap(node -> node.values("SELECT part_type FROM system.parts WHERE level = 0 AND database = "
+                        + Sql.literal(pair.loaded().database())).stream()))
+                .containsOnly(kind);
         cluster.entry().execute("INSERT INTO " + pair.inserted() + " " + rows);
         pair.check();
     }
@@ -112,7 +118,7 @@ class LoadEqualsInsertTest {
         TableName table = cluster.create(
                 cluster.newDatabase(),
                 "t",
-                "(a UInt64, b UInt64 CODEC(Delta, ZSTD(3)), c UInt64 CODEC(NONE)) ENGINE = MergeTree ORDER BY a",
+                "(a UInt64, b UInt64 CODEC(Delta, ZSTD(3)), c UInt64 CODEC(NONE)) ENGINE = MergeTree ORDER BY a SETTINGS min_bytes_for_wide_part = 0",
                 "0");
         receivers.load(table, "SELECT number AS a, a AS b, a AS c FROM numbers(1000)");
         Path part = Path.of(cluster.entry()

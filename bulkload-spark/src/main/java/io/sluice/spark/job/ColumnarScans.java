@@ -1,5 +1,6 @@
 package io.sluice.spark.job;
 
+import java.util.HashMap;
 import io.sluice.command.FileFormat;
 import io.sluice.core.SluiceException;
 import io.sluice.core.load.ColumnInputs;
@@ -55,26 +56,27 @@ final class ColumnarScans {
     private static List<Named> named(SparkSession spark, List<InputFile> all, Predicate<String> wanted) {
         List<InputFile> files =
                 all.stream().filter(file -> !file.format().isText()).toList();
-        List<Group> scans = files.parallelStream()
-                .map(file -> new Group(
-                        file.format(),
-                        file.partitionRoot(),
-                        file.format() == FileFormat.ORC
-                                ? null
-                                : ParquetSchema.read(file, spark.sparkContext().hadoopConfiguration())))
+        List<Optional<ParquetSchema.Footer>> footers = files.parallelStream()
+                .map(file -> Optional.of(file)
+                        .filter(own -> own.format() == FileFormat.PARQUET)
+                        .map(own -> ParquetSchema.read(own, spark.sparkContext().hadoopConfiguration())))
                 .toList();
         Map<Group, List<InputFile>> groups = new LinkedHashMap<>();
+        Map<Group, Long> rows = new HashMap<>();
         for (int i = 0; i < files.size(); i++) {
-            groups.computeIfAbsent(scans.get(i), scan -> new ArrayList<>()).add(files.get(i));
+            InputFile file = files.get(i);
+            Group group = new Group(file.format(), file.partitionRoot(), footers.get(i).map(ParquetSchema.Footer::schema).orElse(null));
+            groups.computeIfAbsent(group, scan -> new ArrayList<>()).add(file);
+            footers.get(i).ifPresent(footer -> rows.merge(group, footer.rows(), Long::sum));
         }
         Optional<String> orcZone = OrcZone.of(files, spark.sparkContext().hadoopConfiguration());
         return groups.entrySet().stream()
-                .map(group -> scan(spark, group.getKey(), group.getValue(), orcZone, wanted))
+                .map(group -> scan(spark, group.getKey(), group.getValue(), rows.getOrDefault(group.getKey(), 0L), orcZone, wanted))
                 .toList();
     }
 
     private static Named scan(
-            SparkSession spark, Group scan, List<InputFile> files, Optional<String> orcZone, Predicate<String> wanted) {
+            SparkSession spark, Group scan, List<InputFile> files, long rows, Optional<String> orcZone, Predicate<String> wanted) {
         DataFrameReader reader = spark.read().option("__globPaths__", false);
         if (scan.partitionRoot() != null) {
             reader = reader.option("basePath", scan.partitionRoot());
@@ -95,7 +97,7 @@ final class ColumnarScans {
                     readings,
                     SparkTasks.ALONE,
                     cause -> InputFile.failure(
-                            URI.create(InputFileBlockHolder.getInputFilePath().toString()), cause));
+                            URI.create(InputFileBlockHolder.getInputFilePath().toString()), cause)).withRows(rows);
             return new Named(
                     files.get(0).uri(),
                     orcZone.map(zone -> frame.over(OrcZone.readIn(zone, frame.items())))

@@ -25,13 +25,12 @@ import org.jspecify.annotations.Nullable;
  * Spark would turn into decimals through a string each, and nanosecond times, which it lacks.
  */
 record ParquetSchema(StructType fields, Map<String, Reading> readings) {
-    static ParquetSchema read(InputFile file, Configuration hadoop) {
+    record Footer(ParquetSchema schema, long rows) {}
+
+    static Footer read(InputFile file, Configuration hadoop) {
         try (ParquetFileReader reader = ParquetFileReader.open(
-                HadoopInputFile.fromPath(file.path(), hadoop),
-                HadoopReadOptions.builder(hadoop)
-                        .withMetadataFilter(ParquetMetadataConverter.SKIP_ROW_GROUPS)
-                        .build())) {
-            return of(reader.getFileMetaData().getSchema());
+                HadoopInputFile.fromPath(file.path(), hadoop), HadoopReadOptions.builder(hadoop).build())) {
+            return new Footer(of(reader.getFileMetaData().getSchema()), reader.getRecordCount());
         } catch (Exception e) {
             throw InputFile.failure(file.uri(), e);
         }

@@ -28,10 +28,11 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  * A DataFrame's rows, as column batches where its source has them.
  *
  * @param readings for the fields that hold something else than their Spark type says
+ * @param rows how many there are, or 0 if that is not known
  * @param failures adds to an error what the task knows of its source
  */
 public record FrameScan(
-        JavaRDD<?> items, StructType schema, Map<String, Reading> readings, double heapShare, Failures failures)
+        JavaRDD<?> items, StructType schema, Map<String, Reading> readings, long rows, double heapShare, Failures failures)
         implements Scan {
     /** About what one task turns into full-sized parts. */
     private static final long TASK_BYTES = 512 << 20;
@@ -60,7 +61,11 @@ public record FrameScan(
 
     /** The same rows from other tasks. */
     public FrameScan over(JavaRDD<?> other) {
-        return new FrameScan(other, schema, readings, heapShare, failures);
+        return new FrameScan(other, schema, readings, rows, heapShare, failures);
+    }
+
+    public FrameScan withRows(long count) {
+        return new FrameScan(items, schema, readings, count, heapShare, failures);
     }
 
     public static FrameScan of(Dataset<Row> data, Map<String, Reading> readings, double heapShare, Failures failures) {
@@ -76,9 +81,9 @@ public record FrameScan(
                 && Set.of(source.schema().fieldNames()).equals(new HashSet<>(List.of(data.columns())))
                 && source.schema().size() == data.columns().length;
         return batches
-                ? new FrameScan(source.executeColumnar().toJavaRDD(), source.schema(), readings, heapShare, failures)
+                ? new FrameScan(source.executeColumnar().toJavaRDD(), source.schema(), readings, 0, heapShare, failures)
                 : new FrameScan(
-                        data.queryExecution().toRdd().toJavaRDD(), data.schema(), readings, heapShare, failures);
+                        data.queryExecution().toRdd().toJavaRDD(), data.schema(), readings, 0, heapShare, failures);
     }
 
     @Override
@@ -94,15 +99,16 @@ public record FrameScan(
     @Override
     public <R> JavaRDD<R> run(Loader<R> loader) {
         // The record itself, with its RDD, must stay on the driver.
-        Feeder feeder = new Feeder(schema, readings, failures);
+        Feeder feeder = new Feeder(schema, readings, rows / Math.max(1, tasks()), failures);
         double share = heapShare;
         return items.mapPartitions(own ->
                 List.of(loader.load(share, sink -> feeder.feed(own, sink))).iterator());
     }
 
-    private record Feeder(StructType schema, Map<String, Reading> readings, Failures failures) implements Serializable {
+    private record Feeder(StructType schema, Map<String, Reading> readings, long rows, Failures failures) implements Serializable {
         void feed(Iterator<?> items, RowSink sink) {
             RowCopier copier = new RowCopier(sink.inputs(), schema, readings);
+            sink.expect(rows);
             try {
                 while (items.hasNext()) {
                     Object item = items.next();

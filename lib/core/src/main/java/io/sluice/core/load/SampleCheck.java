@@ -1,5 +1,6 @@
 package io.sluice.core.load;
 
+import io.sluice.core.part.PartLayout;
 import static java.util.stream.Collectors.joining;
 
 import io.sluice.core.Io;
@@ -46,7 +47,7 @@ import java.util.stream.IntStream;
 
 /**
  * ATTACH trusts a part, so before parts are first committed to a server version and table definition, some of the
- * load's own rows go into two scratch tables, as parts and by INSERT, and the engine compares them.
+ * load's own rows go into two scratch tables, as parts of both kinds and by INSERT, and the engine compares them.
  */
 final class SampleCheck {
     private static final int MAX_ROWS = 200;
@@ -56,7 +57,7 @@ final class SampleCheck {
     private static final int MAX_COLUMNS_LOOKED_UP = 8;
 
     /** Raised when the part writer changes what it writes. */
-    private static final int WRITER_VERSION = 1;
+    private static final int WRITER_VERSION = 2;
 
     private static final String SUBJECT = "sample";
 
@@ -139,12 +140,14 @@ final class SampleCheck {
             String columns = rows.columns().stream()
                     .map(column -> Sql.identifier(column.name()))
                     .collect(joining(", "));
-            scratch.node()
+            for (boolean wide : List.of(true, false)) {
+                scratch.node()
                     .with("optimize_on_insert", 1)
                     .insert(
                             "INSERT INTO " + inserted.sql() + " (" + columns + ")",
                             out -> NativeWriter.write(rows, out));
-            loadParts(position, written, rows);
+                loadParts(position, written, rows, plan.layout().with(GRANULE_ROWS, wide));
+            }
             List<String> ofParts = probes(table, written, inserted);
             List<String> ofInsert = probes(table, inserted, inserted);
             return IntStream.range(0, ofParts.size())
@@ -185,7 +188,7 @@ final class SampleCheck {
     }
 
     /** A load of its own, which needs no journal. */
-    private void loadParts(int position, TableName table, Block rows) {
+    private void loadParts(int position, TableName table, Block rows, PartLayout layout) {
         String run = Names.newToken();
         String version = Flow.read(node(position), TableDefinition.read(node(position), table))
                 .version();
@@ -200,7 +203,7 @@ final class SampleCheck {
                 false);
         LoadPlan single = new LoadPlan(
                 own,
-                plan.layout().withGranuleRows(GRANULE_ROWS),
+                layout,
                 plan.rules(),
                 plan.keys().unsharded(),
                 plan.replacing(),
@@ -212,7 +215,8 @@ final class SampleCheck {
         receiver.begin();
         try (Shipper shipper = new Shipper(
                 single, uplink, new Evaluator(uplink.server(0), plan.rules().scope()), new Spill(Path.of("."), 0))) {
-            shipper.ship(rows, true); // as the last rows, none of which is spilled
+            // A copy, since shipping uses it up; and as the last rows, none of which is spilled.
+            shipper.ship(rows.gather(IntStream.range(0, rows.rows()).toArray(), 0, rows.rows()), true);
             receiver.prepare(Share.of(0, shipper.parts()));
             receiver.decide(Decision.toCommit("", shipper.parts()));
         } finally {
@@ -234,7 +238,7 @@ final class SampleCheck {
         if (!table.keys().sorting().isEmpty()) {
             // Adding zero makes -0 and 0, which tie, look alike.
             probes.add(
-                    "SELECT _partition_id, _part_offset, replaceAll(formatRow('TSV', %s), '-0', '0') FROM %s ORDER BY 1, 2"
+                    "SELECT _partition_id, _part_offset, replaceAll(formatRow('TSV', %s), '-0', '0') FROM %s ORDER BY 1, 2, 3"
                             .formatted(table.keys().sorting(), probed.sql()));
         }
         Set<String> keyed = Tokens.of(

@@ -34,7 +34,8 @@ public final class TaskLoader implements RowSink, AutoCloseable {
     private long extraBytesPerRow;
     private int rows;
     private int nextCheck;
-    private boolean reserved;
+    private long expectedRows;
+    private double reserveAtBytes;
     private long digest;
     private byte[] sample = {};
 
@@ -45,6 +46,7 @@ public final class TaskLoader implements RowSink, AutoCloseable {
                 new Evaluator(task.uplink().server(number), plan.rules().scope());
         this.task = task;
         this.bufferBytes = bufferBytes;
+        this.reserveAtBytes = (double) bufferBytes / RESERVE_AT_FRACTION;
         this.inputs = new ColumnInputs(plan);
         this.block = inputs.block();
         this.completion = new Completion(plan, evaluator);
@@ -63,6 +65,11 @@ public final class TaskLoader implements RowSink, AutoCloseable {
     }
 
     @Override
+    public void expect(long count) {
+        expectedRows = count + count / 8;
+    }
+
+    @Override
     public void rowsAdded(int count) {
         rows += count;
         if (rows >= nextCheck) {
@@ -71,12 +78,14 @@ public final class TaskLoader implements RowSink, AutoCloseable {
                 // The rows have changed their shape, and the room that some vectors hold no longer fits them.
                 flush(false);
                 block.vectors().forEach(ColumnVector::release);
-                reserved = false;
+                reserveAtBytes = (double) bufferBytes / RESERVE_AT_FRACTION;
             } else if (used >= bufferBytes) {
                 flush(false);
-            } else if (!reserved && used >= bufferBytes / RESERVE_AT_FRACTION) {
-                reserved = true;
-                block.vectors().forEach(vector -> vector.reserveFactor(RESERVE_MARGIN * bufferBytes / used));
+            } else if (used >= reserveAtBytes) {
+                double toFull = (double) bufferBytes / used;
+                double factor = rows < expectedRows ? Math.min(toFull, (double) expectedRows / rows) : toFull;
+                block.vectors().forEach(vector -> vector.reserveFactor(RESERVE_MARGIN * factor));
+                reserveAtBytes = factor * used;
             }
             nextCheck = rows + ROWS_BETWEEN_CHECKS;
         }

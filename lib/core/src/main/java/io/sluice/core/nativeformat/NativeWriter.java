@@ -1,5 +1,6 @@
 package io.sluice.core.nativeformat;
 
+import java.io.ByteArrayOutputStream;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.type.Column;
 import io.sluice.core.type.DataType;
@@ -17,28 +18,42 @@ import io.sluice.core.vector.TupleVector;
 import java.io.IOException;
 import java.io.OutputStream;
 
+/** Writes the Native format, and a Compact part's granules, which differ only in how they give the ends of lists. */
 public final class NativeWriter {
     private static final long BLOCK_BYTES = 4 << 20;
 
-    private NativeWriter() {}
+    private final ByteSink small = new ByteSink();
+    private final OutputStream out;
+    private final boolean givesLengths;
+
+    private NativeWriter(OutputStream out, boolean givesLengths) {
+        this.out = out;
+        this.givesLengths = givesLengths;
+    }
 
     /** Writes one block. The big arrays go to the stream as they are, without a copy. */
     public static void write(Block block, OutputStream out) throws IOException {
-        ByteSink small = new ByteSink();
-        small.writeVarint(block.columns().size());
-        small.writeVarint(block.rows());
+        NativeWriter writer = new NativeWriter(out, false);
+        writer.small.writeVarint(block.columns().size());
+        writer.small.writeVarint(block.rows());
         for (int i = 0; i < block.columns().size(); i++) {
             Column column = block.columns().get(i);
-            small.writeString(column.name());
-            small.writeString(column.type().name());
+            writer.small.writeString(column.name());
+            writer.small.writeString(column.type().name());
             if (block.rows() > 0) {
-                for (int n = LowCardinalityFormat.versionsIn(column.type()); n > 0; n--) {
-                    small.writeLong(LowCardinalityFormat.VERSION);
-                }
-                writeValues(column.type(), block.vectors().get(i), small, out);
+                writer.writeColumn(column.type(), block.vectors().get(i));
             }
         }
-        send(small, out);
+        writer.flush();
+    }
+
+    /** One column of one granule of a Compact part. */
+    public static byte[] granule(DataType type, ColumnVector vector) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        NativeWriter writer = new NativeWriter(bytes, true);
+        writer.writeColumn(type, vector);
+        writer.flush();
+        return bytes.toByteArray();
     }
 
     /** Writes {@code rows[from..to)} of a block, as blocks of a few megabytes. */
@@ -49,21 +64,27 @@ public final class NativeWriter {
         }
     }
 
-    private static void writeValues(DataType type, ColumnVector vector, ByteSink small, OutputStream out)
-            throws IOException {
+    private void writeColumn(DataType type, ColumnVector vector) throws IOException {
+        for (int n = LowCardinalityFormat.versionsIn(type); n > 0; n--) {
+            small.writeLong(LowCardinalityFormat.VERSION);
+        }
+        writeValues(type, vector);
+    }
+
+    private void writeValues(DataType type, ColumnVector vector) throws IOException {
         if (vector.size() == 0) {
             return;
         }
         if (vector instanceof ListVector list) {
             for (int row = 1; row <= list.size(); row++) {
-                small.writeLong(list.offsets()[row]);
+                small.writeLong(givesLengths ? list.length(row - 1) : list.offsets()[row]);
             }
             for (int i = 0; i < list.children().size(); i++) {
-                writeValues(type.children().get(i), list.children().get(i), small, out);
+                writeValues(type.children().get(i), list.children().get(i));
             }
         } else if (vector instanceof TupleVector tuple) {
             for (int i = 0; i < tuple.children().size(); i++) {
-                writeValues(type.children().get(i), tuple.children().get(i), small, out);
+                writeValues(type.children().get(i), tuple.children().get(i));
             }
         } else if (type instanceof LowCardinalityType) {
             Coded coded = Coded.of(type, (ScalarVector) vector);
@@ -71,19 +92,20 @@ public final class NativeWriter {
                     LowCardinalityFormat.OWN_KEYS, coded.keys().size());
             small.writeLong(flags);
             small.writeLong(coded.keys().size());
-            writeValues(type.unwrapped(), coded.keys(), small, out);
+            writeValues(type.unwrapped(), coded.keys());
             LowCardinalityFormat.writeIndexes(coded.codes(), 0, vector.size(), flags, small);
         } else if (vector instanceof NullableVector nullable) {
-            writeValues(IntegerType.UINT8, nullable.nulls(), small, out);
-            writeValues(type.unwrapped(), nullable.values(), small, out);
+            writeValues(IntegerType.UINT8, nullable.nulls());
+            writeValues(type.unwrapped(), nullable.values());
         } else {
-            send(small, out);
-            small.clear();
-            send(vector instanceof FixedVector fixed ? fixed.data() : ((StringVector) vector).data(), out);
+            flush();
+            ByteSink values = vector instanceof FixedVector fixed ? fixed.data() : ((StringVector) vector).data();
+            out.write(values.array(), 0, values.size());
         }
     }
 
-    private static void send(ByteSink bytes, OutputStream out) throws IOException {
-        out.write(bytes.array(), 0, bytes.size());
+    private void flush() throws IOException {
+        out.write(small.array(), 0, small.size());
+        small.clear();
     }
 }

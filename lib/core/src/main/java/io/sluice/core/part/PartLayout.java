@@ -11,6 +11,7 @@ import java.util.Set;
  * @param declaredTypes each column's type as the table spells it
  * @param codecs one for each column
  * @param minMaxColumns the columns that the partition key reads
+ * @param minWideBytes a smaller part is Compact, and so has a few files however many columns there are
  */
 public record PartLayout(
         List<Column> columns,
@@ -19,9 +20,9 @@ public record PartLayout(
         Codec defaultCodec,
         Set<String> minMaxColumns,
         int granuleMaxRows,
-        long granuleMaxBytes)
+        long granuleMaxBytes, long minWideBytes)
         implements Serializable {
-    public PartLayout withGranuleRows(int rows) {
-        return new PartLayout(columns, declaredTypes, codecs, defaultCodec, minMaxColumns, rows, granuleMaxBytes);
+    public PartLayout with(int granuleRows, boolean wide) {
+        return new PartLayout(columns, declaredTypes, codecs, defaultCodec, minMaxColumns, granuleRows, granuleMaxBytes, wide ? 0 : Long.MAX_VALUE);
     }
 }

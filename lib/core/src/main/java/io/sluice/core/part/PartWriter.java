@@ -35,6 +35,7 @@ public final class PartWriter {
     private final int[] order;
     private final List<ScalarVector> partitionKey;
     private final List<ScalarVector> primaryKey;
+    private final long rowBytes;
     private final int granuleRows;
     private final IdentityHashMap<ColumnVector, Coded> dictionaries = new IdentityHashMap<>();
 
@@ -57,7 +58,7 @@ public final class PartWriter {
         this.order = order;
         this.partitionKey = partitionKey;
         this.primaryKey = primaryKey;
-        long rowBytes = Math.max(1, block.usedBytes() / Math.max(1, block.rows()));
+        this.rowBytes = Math.max(1, block.usedBytes() / Math.max(1, block.rows()));
         this.granuleRows = (int) Math.max(1, Math.min(layout.granuleMaxRows(), layout.granuleMaxBytes() / rowBytes));
     }
 
@@ -69,10 +70,16 @@ public final class PartWriter {
         Selection selection = Selection.of(order, from, to, granuleRows);
         PartOutput output = new PartOutput(sink);
         StreamWriter streams = new StreamWriter(output, selection);
+        boolean wide = rowBytes * (to - from) >= layout.minWideBytes();
+        if (!wide) {
+            streams.writeCompact(block, layout.codecs());
+        }
         for (int i = 0; i < layout.columns().size(); i++) {
             String name = layout.columns().get(i).name();
-            new ColumnWriter(streams, layout.codecs().get(i), dictionaries)
+            if (wide) {
+                new ColumnWriter(streams, layout.codecs().get(i), dictionaries)
                     .write(layout.columns().get(i), block.vectors().get(i), selection);
+            }
             if (layout.minMaxColumns().contains(name)) {
                 output.file("minmax_" + PartFiles.escape(name) + ".idx", minMax(block.scalar(i), from, to));
             }

@@ -1,5 +1,8 @@
 package io.sluice.core.part;
 
+import io.sluice.core.vector.Block;
+import java.util.List;
+import io.sluice.core.nativeformat.NativeWriter;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.bytes.FileHasher;
 import java.io.IOException;
@@ -10,6 +13,9 @@ import java.util.Set;
  * Writes the two files of a stream. {@code <name>.bin} is compressed blocks. {@code <name>.mrk2} has three u64 for
  * each granule: its block's offset in the file, its own offset in that block's raw bytes, and its rows; a last mark
  * with no rows points at the end.
+ *
+ * <p>A Compact part has one stream, {@code data}, in which each column of each granule starts a block. A mark in its
+ * {@code .mrk3} has the two offsets for every column, and then the rows.
  */
 final class StreamWriter {
     private static final int MIN_BLOCK_BYTES = 1 << 16;
@@ -55,6 +61,25 @@ final class StreamWriter {
         end(name, codec);
     }
 
+    void writeCompact(Block block, List<Codec> codecs) throws IOException {
+        begin("data");
+        int[] bounds = partRows.bounds();
+        for (int granule = 0; granule < partRows.granules(); granule++) {
+            Block rows = block.gather(partRows.rows(), bounds[granule], bounds[granule + 1]);
+            for (int i = 0; i < codecs.size(); i++) {
+                markOffsets(0);
+                byte[] values = NativeWriter.granule(rows.columns().get(i).type(), rows.vectors().get(i));
+                raw.write(values, 0, values.length);
+                flush(codecs.get(i));
+            }
+            marks.writeLong(rows.rows());
+        }
+        codecs.forEach(codec -> markOffsets(0));
+        marks.writeLong(0);
+        output.end(rawHasher.digest());
+        output.file("data.mrk3", marks);
+    }
+
     boolean hasWritten(String name) {
         return written.contains(name);
     }
@@ -66,9 +91,13 @@ final class StreamWriter {
         marks.clear();
     }
 
-    private void mark(int granule, int rawOffset) {
+    private void markOffsets(int rawOffset) {
         marks.writeLong(output.position());
         marks.writeLong(rawOffset);
+    }
+
+    private void mark(int granule, int rawOffset) {
+        markOffsets(rawOffset);
         marks.writeLong(
                 granule == partRows.granules() ? 0 : partRows.bounds()[granule + 1] - partRows.bounds()[granule]);
     }

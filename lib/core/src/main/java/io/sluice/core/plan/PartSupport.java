@@ -1,5 +1,6 @@
 package io.sluice.core.plan;
 
+
 import static java.util.stream.Collectors.toSet;
 
 import io.sluice.core.client.ClickHouse;
@@ -22,6 +23,8 @@ import java.util.Set;
 final class PartSupport {
     /** Leaves room in a file name for the suffixes of nested streams. */
     private static final int MAX_ESCAPED_NAME = 200;
+
+    private static final long USUAL_WIDE_BYTES = 10 << 20;
 
     private PartSupport() {}
 
@@ -61,7 +64,13 @@ final class PartSupport {
                         .map(ColumnDefinition::name)
                         .collect(toSet()),
                 (int) Math.min(Integer.MAX_VALUE, Long.parseLong(table.setting(node, "index_granularity"))),
-                Long.parseLong(table.setting(node, "index_granularity_bytes")));
+                Long.parseLong(table.setting(node, "index_granularity_bytes")),
+                minWideBytes(table.setting(node, "min_bytes_for_wide_part")));
+    }
+
+    /** The setting may have a unit, or be beyond a long. Any table takes both kinds of part. */
+    private static long minWideBytes(String setting) {
+        return setting.matches("\\d{1,18}") ? Long.parseLong(setting) : USUAL_WIDE_BYTES;
     }
 
     private static Optional<String> obstacle(TableDefinition table, ColumnDefinition column) {

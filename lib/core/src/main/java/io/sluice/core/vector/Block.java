@@ -52,18 +52,9 @@ public record Block(List<Column> columns, List<ColumnVector> vectors) {
     /** A copy of the rows {@code rows[from..to)}. */
     public Block gather(int[] rows, int from, int to) {
         Block copy = empty(columns);
+        int[] listed = Arrays.copyOfRange(rows, from, to);
         for (int i = 0; i < vectors.size(); i++) {
-            ColumnVector source = vectors.get(i);
-            ColumnVector target = copy.vectors.get(i);
-            if (source instanceof FixedVector fixed) {
-                fixed.gather(rows, from, to, ((FixedVector) target).data());
-            } else if (source instanceof StringVector strings) {
-                ((StringVector) target).addAll(strings, Arrays.copyOfRange(rows, from, to), to - from);
-            } else {
-                for (int at = from; at < to; at++) {
-                    target.addFrom(source, rows[at]);
-                }
-            }
+            copy.vectors.get(i).addFrom(vectors.get(i), listed);
         }
         return copy;
     }

@@ -19,6 +19,9 @@ public sealed interface ColumnVector permits ScalarVector, ListVector, TupleVect
     /** Appends a value of another vector of the same type. */
     void addFrom(ColumnVector source, int row);
 
+    /** The same for several rows. */
+    void addFrom(ColumnVector source, int[] rows);
+
     /** Writes one value as RowBinary. */
     void writeValue(int row, ByteSink out);
 

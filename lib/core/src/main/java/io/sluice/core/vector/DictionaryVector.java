@@ -61,6 +61,23 @@ public final class DictionaryVector implements ScalarVector {
     }
 
     @Override
+    public void addFrom(ColumnVector source, int[] rows) {
+        DictionaryVector other = (DictionaryVector) source;
+        // The codes plus one that the other's have here, unless so many would cost more than they save.
+        int[] known = new int[Math.min(other.keys().size(), rows.length)];
+        int first = codes.size();
+        int[] target = codes.extend(rows.length);
+        for (int i = 0; i < rows.length; i++) {
+            int theirs = other.codes.get(rows[i]);
+            int own = theirs < known.length && known[theirs] > 0 ? known[theirs] - 1 : codeOf(other.keys(), theirs);
+            if (theirs < known.length) {
+                known[theirs] = own + 1;
+            }
+            target[first + i] = own;
+        }
+    }
+
+    @Override
     public void addZero() {
         codes.add(0);
     }

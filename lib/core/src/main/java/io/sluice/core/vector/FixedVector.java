@@ -128,6 +128,11 @@ public final class FixedVector implements ScalarVector {
     }
 
     @Override
+    public void addFrom(ColumnVector source, int[] rows) {
+        ((FixedVector) source).gather(rows, 0, rows.length, data);
+    }
+
+    @Override
     public void addZero() {
         if (width <= 8) {
             add(0);

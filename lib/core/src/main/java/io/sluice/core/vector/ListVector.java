@@ -43,6 +43,22 @@ public final class ListVector implements ColumnVector {
     }
 
     @Override
+    public void addFrom(ColumnVector source, int[] rows) {
+        ListVector other = (ListVector) source;
+        IntList elements = new IntList();
+        for (int row : rows) {
+            for (int element = other.offsets.get(row); element < other.offsets.get(row + 1); element++) {
+                elements.add(element);
+            }
+            add(other.length(row));
+        }
+        int[] listed = elements.toArray();
+        for (int i = 0; i < children.size(); i++) {
+            children.get(i).addFrom(other.children.get(i), listed);
+        }
+    }
+
+    @Override
     public void writeValue(int row, ByteSink out) {
         out.writeVarint(length(row));
         for (int element = offsets.get(row); element < offsets.get(row + 1); element++) {

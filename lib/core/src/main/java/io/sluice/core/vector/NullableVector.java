@@ -55,6 +55,13 @@ public final class NullableVector implements ScalarVector {
     }
 
     @Override
+    public void addFrom(ColumnVector source, int[] rows) {
+        NullableVector other = (NullableVector) source;
+        nulls().addFrom(other.nulls(), rows);
+        values.addFrom(other.values, rows);
+    }
+
+    @Override
     public void addZero() {
         (nulls.data().size() == values.size() ? nulls : nulls()).add(1);
         values.addZero();

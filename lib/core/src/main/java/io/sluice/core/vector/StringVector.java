@@ -125,6 +125,11 @@ public final class StringVector implements ScalarVector {
     }
 
     @Override
+    public void addFrom(ColumnVector source, int[] rows) {
+        addAll((StringVector) source, rows, rows.length);
+    }
+
+    @Override
     public void addZero() {
         data.writeByte(0);
         offsets.add(data.size());

@@ -23,6 +23,13 @@ public final class TupleVector implements ColumnVector {
     }
 
     @Override
+    public void addFrom(ColumnVector source, int[] rows) {
+        for (int i = 0; i < children.size(); i++) {
+            children.get(i).addFrom(((TupleVector) source).children.get(i), rows);
+        }
+    }
+
+    @Override
     public void writeValue(int row, ByteSink out) {
         children.forEach(child -> child.writeValue(row, out));
     }

@@ -36,7 +36,7 @@ class PartStreamTest {
         Block block = Block.empty(List.of(new Column("n", IntegerType.UINT32)));
         block.fixed(0).add(7);
         PartLayout layout = new PartLayout(
-                block.columns(), List.of("UInt32"), List.of(Codec.LZ4), Codec.LZ4, Set.of(), 8192, 1 << 20);
+                block.columns(), List.of("UInt32"), List.of(Codec.LZ4), Codec.LZ4, Set.of(), 8192, 1 << 20, 0);
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         PartStream.write(
                 out,

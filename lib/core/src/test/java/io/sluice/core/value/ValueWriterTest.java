@@ -35,6 +35,10 @@ class ValueWriterTest {
             Int32 | 12.0 | 12
             Int256 | -1e40 | -10000000000000000000000000000000000000000
             Decimal(38, 18) | 12345678901234567890.123456789012345678 | 12345678901234567890.123456789012345678
+            Int128 | -9223372036854775807 | -9223372036854775807
+            UInt64 | 9999999999999999999 | 9999999999999999999
+            Decimal(38, 18) | -9.5 | -9.5
+            Decimal(76, 2) | -.5 | -0.5
             Float32 | 0.1 | 0.1
             Float64 | -Infinity | -inf
             Bool | YES | true
@@ -74,6 +78,10 @@ class ValueWriterTest {
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             UInt8 | 300 | 300 does not fit UInt8
             UInt64 | -1 | -1 does not fit UInt64
+            UInt256 | -1 | -1 does not fit UInt256
+            Int32 | - | is not a number
+            Int32 | 1.2.3 | is not a number
+            Array(String) | ['a] | does not fit
             Int32 | 1.5 | 1.5 does not fit Int32
             Int32 | ~~ | is not Nullable
             Int32 | 1e999999999 | too many digits
