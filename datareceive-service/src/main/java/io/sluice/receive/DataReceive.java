@@ -50,6 +50,7 @@ public final class DataReceive implements HttpService.Endpoint, AutoCloseable {
     private final Limits limits;
     private final Semaphore uploads;
     private final Metrics metrics;
+    private final RecentGrants grants = new RecentGrants();
     private final Rebalances rebalances;
 
     /** @param ledgerDirectory outside every table's directory, and used by no other process */
@@ -59,7 +60,7 @@ public final class DataReceive implements HttpService.Endpoint, AutoCloseable {
         this.ledger = new Ledger(ledgerDirectory);
         this.limits = limits;
         this.uploads = new Semaphore(limits.maxUploads());
-        this.rebalances = new Rebalances(ledger, limits);
+        this.rebalances = new Rebalances(ledger, limits, grants);
         this.metrics = new Metrics(() -> limits.maxUploads() - uploads.availablePermits());
     }
 
@@ -156,7 +157,12 @@ public final class DataReceive implements HttpService.Endpoint, AutoCloseable {
             }
             return begin(records, node, run, call.message(Load.class), call.numberParameter("node"));
         }
-        node.require("INSERT ON " + binding.get().load().table().sql());
+        String grant = "INSERT ON " + binding.get().load().table().sql();
+        if (step.equals("PUT parts")) {
+            grants.require(node, grant); // an upload changes no table, and there may be thousands
+        } else {
+            node.require(grant);
+        }
         PartsLoad load = new PartsLoad(binding.get(), records, node);
         if (step.equals("PUT parts")) {
             return receive(load, call);

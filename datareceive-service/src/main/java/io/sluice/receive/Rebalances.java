@@ -34,10 +34,11 @@ final class Rebalances {
 
     private final Ledger ledger;
     private final Limits limits;
-    private final Recent<Asked, Boolean> allowed = new Recent<>();
+    private final RecentGrants grants;
     private final Recent<Asked, MoveBinding.Table> tables = new Recent<>();
 
-    Rebalances(Ledger ledger, Limits limits) {
+    Rebalances(Ledger ledger, Limits limits, RecentGrants grants) {
+        this.grants = grants;
         this.ledger = ledger;
         this.limits = limits;
     }
@@ -52,10 +53,10 @@ final class Rebalances {
         String id = Names.token(call.parameter("move"));
         FileRecords records = ledger.move(run, id);
         if (step.equals("offer") || step.equals("piece")) {
-            require(node, NOTHING); // nothing is read from a stranger
+            grants.require(node, NOTHING); // nothing is read from a stranger
             boolean source = step.equals("offer");
             Move move = source ? call.message(Move.class) : call.jsonParameter("content", Move.class);
-            require(node, Move.grants(move.table()));
+            grants.require(node, Move.grants(move.table()));
             MoveBinding.Table table = tables.get(
                     new Asked(node.account(), run + move.table().sql()),
                     () -> MoveBinding.Table.read(node, move.table()));
@@ -65,7 +66,7 @@ final class Rebalances {
         }
         Optional<MoveBinding> binding = records.read(Binding.RECORD, MoveBinding.class);
         if (binding.isEmpty()) {
-            require(node, NOTHING);
+            grants.require(node, NOTHING);
             synchronized (ledger.rebalance(run).lock()) {
                 checkEpoch(run, epoch);
                 if (records.has(Binding.RECORD)) {
@@ -77,11 +78,11 @@ final class Rebalances {
             }
             return withoutMove(step, id);
         }
-        require(node, Move.grants(binding.get().move().table()));
+        grants.require(node, Move.grants(binding.get().move().table()));
         NodeMove own = new NodeMove(binding.get(), records, node);
         if (step.equals("send")) {
             checkEpoch(run, epoch);
-            require(node, "READ ON REMOTE"); // such a user can already make this machine call any address
+            grants.require(node, "READ ON REMOTE"); // such a user can already make this machine call any address
             MoveSteps.Send send = call.message(MoveSteps.Send.class);
             return own.send(send, new MoveClient(send.target(), run, epoch, node.account()));
         }
@@ -93,12 +94,7 @@ final class Rebalances {
         }
     }
 
-    private void require(ClickHouse node, String grant) {
-        var _ = allowed.get(new Asked(node.account(), grant), () -> {
-            node.require(grant);
-            return true;
-        });
-    }
+    
 
     private static Supplier<Object> change(Call call, String step, NodeMove move) throws IOException {
         long called = System.nanoTime();

@@ -1,5 +1,7 @@
 package io.sluice.core.sort;
 
+import java.util.function.LongFunction;
+import io.sluice.core.vector.FixedVector;
 import io.sluice.core.vector.IntList;
 import io.sluice.core.vector.ScalarVector;
 import java.util.Arrays;
@@ -39,12 +41,51 @@ public final class RowSorter {
         for (int row = 0; row < count; row++) {
             rows[row] = row;
         }
+        int packed = pack(keys, descending, count);
         IntList tied = new IntList();
-        if (count > 1) {
-            tied.add(0);
-            tied.add(count);
+        sortRange(0, count, 0);
+        collectTies(0, count, word -> tied);
+        return refine(keys, descending, packed, tied);
+    }
+
+    /**
+     * Fills each row's word with its leading numeric keys, in only the bits that their ranges need. Later rounds fetch a
+     * key from wherever the rows have gone, while this reads it in order.
+     *
+     * @return how many keys the words hold whole
+     */
+    private int pack(List<? extends ScalarVector> keys, Set<Integer> descending, int count) {
+        Arrays.fill(words, 0, count, 0);
+        int free = Long.SIZE;
+        int whole = 0;
+        while (whole < keys.size() && free > 0 && keys.get(whole) instanceof FixedVector key && key.words() == 1) {
+            key.orderedWords(rows, 0, count, 0, spareWords, 0);
+            free -= append(count, descending.contains(whole) ? -1L : 0, free);
+            whole += free >= 0 ? 1 : 0;
         }
-        for (int i = 0; i < keys.size(); i++) {
+        return whole;
+    }
+
+    /** Adds at most the top {@code free} bits of the spare words' range, and returns how many it has. */
+    private int append(int count, long flip, int free) {
+        long least = Long.MAX_VALUE;
+        long greatest = Long.MIN_VALUE;
+        for (int row = 0; row < count; row++) {
+            long signed = spareWords[row] ^ flip ^ Long.MIN_VALUE;
+            least = Math.min(least, signed);
+            greatest = Math.max(greatest, signed);
+        }
+        int bits = Long.SIZE - Long.numberOfLeadingZeros(greatest - least);
+        int taken = Math.min(bits, free);
+        for (int row = 0; row < count; row++) {
+            words[row] = words[row] << taken | ((spareWords[row] ^ flip ^ Long.MIN_VALUE) - least) >>> (bits - taken);
+        }
+        return bits;
+    }
+
+    private int[] refine(List<? extends ScalarVector> keys, Set<Integer> descending, int firstKey, IntList ranges) {
+        IntList tied = ranges;
+        for (int i = firstKey; i < keys.size(); i++) {
             for (SortKey key : SortKey.of(keys.get(i))) {
                 tied = refine(descending.contains(i) ? new SortKey.Reversed(key) : key, tied);
             }
@@ -58,19 +99,22 @@ public final class RowSorter {
         IntList open = ranges;
         for (int depth = 0; open.size() > 0; depth++) {
             IntList deeper = new IntList();
+            int own = depth;
+            LongFunction<IntList> lists = word -> key.continues(own, word) ? deeper : tied;
             for (int i = 0; i < open.size(); i += 2) {
                 key.load(rows, open.get(i), open.get(i + 1), depth, words);
             }
             for (int i = 0; i < open.size(); i += 2) {
                 sortRange(open.get(i), open.get(i + 1), 0);
-                collectTies(open.get(i), open.get(i + 1), key, depth, deeper, tied);
+                collectTies(open.get(i), open.get(i + 1), lists);
             }
             open = deeper;
         }
         return tied;
     }
 
-    private void collectTies(int from, int to, SortKey key, int depth, IntList deeper, IntList tied) {
+    /** @param lists where a range with this word goes */
+    private void collectTies(int from, int to, LongFunction<IntList> lists) {
         int start = from;
         while (start < to) {
             int end = start + 1;
@@ -78,7 +122,7 @@ public final class RowSorter {
                 end++;
             }
             if (end - start > 1) {
-                IntList ranges = key.continues(depth, words[start]) ? deeper : tied;
+                IntList ranges = lists.apply(words[start]);
                 ranges.add(start);
                 ranges.add(end);
             }
