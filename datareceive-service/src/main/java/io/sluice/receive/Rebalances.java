@@ -94,8 +94,6 @@ final class Rebalances {
         }
     }
 
-    
-
     private static Supplier<Object> change(Call call, String step, NodeMove move) throws IOException {
         long called = System.nanoTime();
         return switch (step) {

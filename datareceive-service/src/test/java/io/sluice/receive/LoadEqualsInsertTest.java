@@ -1,7 +1,5 @@
 package io.sluice.receive;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.core.fixture.Cluster;
@@ -20,6 +18,8 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class LoadEqualsInsertTest {
     private static Receivers receivers;
@@ -74,7 +74,8 @@ class LoadEqualsInsertTest {
         SameTable pair = SameTable.create(
                 cluster,
                 "(id Int32, ts DateTime, tag LowCardinality(String), many LowCardinality(String), big String, sparse Array(LowCardinality(String)))"
-                        + " ENGINE = MergeTree ORDER BY id SETTINGS index_granularity = 1000, min_bytes_for_wide_part = " + minWideBytes,
+                        + " ENGINE = MergeTree ORDER BY id SETTINGS index_granularity = 1000, min_bytes_for_wide_part = "
+                        + minWideBytes,
                 "1",
                 List.of("id"));
         String rows = """
@@ -83,8 +84,11 @@ class LoadEqualsInsertTest {
                     CAST(if(number % 5000 = 7, ['a', toString(number)], []) AS Array(LowCardinality(String))) AS sparse
                 FROM numbers(100000)""";
         receivers.load(pair.loaded(), rows);
-        assertThat(cluster.nodes().stream().flatMap(node -> node.values("SELECT part_type FROM system.parts WHERE level = 0 AND database = "
-                        + Sql.literal(pair.loaded().database())).stream()))
+        assertThat(cluster.nodes().stream()
+                        .flatMap(node -> node
+                                .values("SELECT part_type FROM system.parts WHERE level = 0 AND database = "
+                                        + Sql.literal(pair.loaded().database()))
+                                .stream()))
                 .containsOnly(kind);
         cluster.entry().execute("INSERT INTO " + pair.inserted() + " " + rows);
         pair.check();

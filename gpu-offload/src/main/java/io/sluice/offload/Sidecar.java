@@ -1,7 +1,5 @@
 package io.sluice.offload;
 
-import java.util.concurrent.CompletableFuture;
-import io.sluice.core.Parallel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -15,12 +13,12 @@ import io.sluice.analysis.scan.Totals;
 import io.sluice.bridge.BridgeRequest;
 import io.sluice.bridge.ResultWriter;
 import io.sluice.core.Json;
+import io.sluice.core.Parallel;
 import io.sluice.core.SluiceException;
 import io.sluice.core.Version;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.Credentials;
-import io.sluice.core.client.Http;
 import io.sluice.core.client.HttpException;
 import io.sluice.core.protocol.Inspection;
 import io.sluice.core.sql.Sql;
@@ -36,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

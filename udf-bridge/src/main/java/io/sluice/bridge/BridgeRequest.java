@@ -82,7 +82,8 @@ public record BridgeRequest(
     /** Checks the call in the caller's own text. The view could send that, but the engine would look it up twice. */
     public void checkCall(ClickHouse node) {
         View called = requireNonNull(view);
-        for (String text : node.values("SELECT query FROM system.processes WHERE query_id = " + Sql.literal(queryId()))) {
+        for (String text :
+                node.values("SELECT query FROM system.processes WHERE query_id = " + Sql.literal(queryId()))) {
             CallCheck.check(text, views.name(called), called.arguments(), given());
         }
     }
@@ -111,9 +112,7 @@ public record BridgeRequest(
                                 argument.name(),
                                 argument.kind() == Argument.Kind.ARRAY ? "Array(String)" : "Nullable(String)"))
                 .collect(joining(", ", "toJSONString(tuple(", "))"));
-        String caller =
-                "toJSONString([%s, (SELECT queryID())])"
-                        .formatted(zone);
+        String caller = "toJSONString([%s, (SELECT queryID())])".formatted(zone);
         String times = view.fields().stream()
                 .filter(field -> field.type() == Field.Type.TIME || field.type() == Field.Type.OPTIONAL_TIME)
                 .map(field -> " REPLACE (toTimeZone(%s, %s) AS %1$s)".formatted(field.name(), zone))

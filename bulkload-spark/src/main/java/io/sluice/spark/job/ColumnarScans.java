@@ -1,6 +1,5 @@
 package io.sluice.spark.job;
 
-import java.util.HashMap;
 import io.sluice.command.FileFormat;
 import io.sluice.core.SluiceException;
 import io.sluice.core.load.ColumnInputs;
@@ -10,6 +9,7 @@ import io.sluice.spark.run.Scan;
 import io.sluice.spark.run.SparkTasks;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,18 +65,32 @@ final class ColumnarScans {
         Map<Group, Long> rows = new HashMap<>();
         for (int i = 0; i < files.size(); i++) {
             InputFile file = files.get(i);
-            Group group = new Group(file.format(), file.partitionRoot(), footers.get(i).map(ParquetSchema.Footer::schema).orElse(null));
+            Group group = new Group(
+                    file.format(),
+                    file.partitionRoot(),
+                    footers.get(i).map(ParquetSchema.Footer::schema).orElse(null));
             groups.computeIfAbsent(group, scan -> new ArrayList<>()).add(file);
             footers.get(i).ifPresent(footer -> rows.merge(group, footer.rows(), Long::sum));
         }
         Optional<String> orcZone = OrcZone.of(files, spark.sparkContext().hadoopConfiguration());
         return groups.entrySet().stream()
-                .map(group -> scan(spark, group.getKey(), group.getValue(), rows.getOrDefault(group.getKey(), 0L), orcZone, wanted))
+                .map(group -> scan(
+                        spark,
+                        group.getKey(),
+                        group.getValue(),
+                        rows.getOrDefault(group.getKey(), 0L),
+                        orcZone,
+                        wanted))
                 .toList();
     }
 
     private static Named scan(
-            SparkSession spark, Group scan, List<InputFile> files, long rows, Optional<String> orcZone, Predicate<String> wanted) {
+            SparkSession spark,
+            Group scan,
+            List<InputFile> files,
+            long rows,
+            Optional<String> orcZone,
+            Predicate<String> wanted) {
         DataFrameReader reader = spark.read().option("__globPaths__", false);
         if (scan.partitionRoot() != null) {
             reader = reader.option("basePath", scan.partitionRoot());
@@ -93,11 +107,14 @@ final class ColumnarScans {
                 throw new SluiceException("Spark skips files whose names start with _ or .");
             }
             FrameScan frame = FrameScan.of(
-                    select(data, wanted),
-                    readings,
-                    SparkTasks.ALONE,
-                    cause -> InputFile.failure(
-                            URI.create(InputFileBlockHolder.getInputFilePath().toString()), cause)).withRows(rows);
+                            select(data, wanted),
+                            readings,
+                            SparkTasks.ALONE,
+                            cause -> InputFile.failure(
+                                    URI.create(InputFileBlockHolder.getInputFilePath()
+                                            .toString()),
+                                    cause))
+                    .withRows(rows);
             return new Named(
                     files.get(0).uri(),
                     orcZone.map(zone -> frame.over(OrcZone.readIn(zone, frame.items())))

@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.HadoopReadOptions;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -29,7 +28,8 @@ record ParquetSchema(StructType fields, Map<String, Reading> readings) {
 
     static Footer read(InputFile file, Configuration hadoop) {
         try (ParquetFileReader reader = ParquetFileReader.open(
-                HadoopInputFile.fromPath(file.path(), hadoop), HadoopReadOptions.builder(hadoop).build())) {
+                HadoopInputFile.fromPath(file.path(), hadoop),
+                HadoopReadOptions.builder(hadoop).build())) {
             return new Footer(of(reader.getFileMetaData().getSchema()), reader.getRecordCount());
         } catch (Exception e) {
             throw InputFile.failure(file.uri(), e);

@@ -140,7 +140,9 @@ final class ProfileTable implements Buckets {
     /** The first file's, unless they differ and one has floating-point numbers. */
     private static String commonType(List<FrameScan> frames, String name) {
         List<String> types = frames.stream()
-                .map(frame -> typeOf(field(frame, name), frame.readings().get(field(frame, name).name())))
+                .map(frame -> typeOf(
+                        field(frame, name),
+                        frame.readings().get(field(frame, name).name())))
                 .distinct()
                 .toList();
         return types.size() > 1 && types.stream().anyMatch(type -> type.startsWith("Float")) ? "Float64" : types.get(0);

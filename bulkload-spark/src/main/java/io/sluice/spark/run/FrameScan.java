@@ -32,7 +32,12 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  * @param failures adds to an error what the task knows of its source
  */
 public record FrameScan(
-        JavaRDD<?> items, StructType schema, Map<String, Reading> readings, long rows, double heapShare, Failures failures)
+        JavaRDD<?> items,
+        StructType schema,
+        Map<String, Reading> readings,
+        long rows,
+        double heapShare,
+        Failures failures)
         implements Scan {
     /** About what one task turns into full-sized parts. */
     private static final long TASK_BYTES = 512 << 20;
@@ -105,7 +110,8 @@ public record FrameScan(
                 List.of(loader.load(share, sink -> feeder.feed(own, sink))).iterator());
     }
 
-    private record Feeder(StructType schema, Map<String, Reading> readings, long rows, Failures failures) implements Serializable {
+    private record Feeder(StructType schema, Map<String, Reading> readings, long rows, Failures failures)
+            implements Serializable {
         void feed(Iterator<?> items, RowSink sink) {
             RowCopier copier = new RowCopier(sink.inputs(), schema, readings);
             sink.expect(rows);

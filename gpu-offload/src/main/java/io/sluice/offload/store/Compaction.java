@@ -39,7 +39,8 @@ final class Compaction {
         List<Segment> touching = sources.stream()
                 .filter(source -> source.users()[0] < high && lastUser(source) >= low)
                 .toList();
-        List<int[]> live = touching.stream().map(source -> source.liveRows(low, high)).toList();
+        List<int[]> live =
+                touching.stream().map(source -> source.liveRows(low, high)).toList();
         RowBuffer rows = new RowBuffer(columns);
         rows.reserve(live.stream().mapToInt(own -> own.length).sum());
         IntStream.range(0, touching.size()).forEach(i -> rows.add(touching.get(i), live.get(i), origins));

@@ -1,12 +1,12 @@
 package io.sluice.offload.store;
 
-import io.sluice.core.vector.NullableVector;
 import io.sluice.core.SluiceException;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.bytes.Bytes;
 import io.sluice.core.type.DataType;
 import io.sluice.core.vector.DictionaryVector;
 import io.sluice.core.vector.FixedVector;
+import io.sluice.core.vector.NullableVector;
 import io.sluice.core.vector.ScalarVector;
 import java.util.Arrays;
 

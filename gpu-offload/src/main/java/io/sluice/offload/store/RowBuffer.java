@@ -3,16 +3,10 @@ package io.sluice.offload.store;
 import io.sluice.analysis.scan.Bits;
 import io.sluice.analysis.scan.Timeline;
 import io.sluice.core.bytes.Bytes;
-import io.sluice.core.sort.RowSorter;
-import io.sluice.core.type.DataType;
-import io.sluice.core.vector.FixedVector;
 import io.sluice.core.vector.IntList;
 import io.sluice.core.vector.ScalarVector;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -117,11 +111,7 @@ final class RowBuffer {
         int[] origins = gather(origins(), order, scratch);
         int[] distinct = renumber(origins);
         coded.add(new CodeColumn(origins, userEnds, false));
-        return new Segment(
-                Timeline.of(sorted, userEnds),
-                users, coded,
-                distinct,
-                Bits.all(order.length));
+        return new Segment(Timeline.of(sorted, userEnds), users, coded, distinct, Bits.all(order.length));
     }
 
     /** Replaces each value by its place among the distinct ones, which it returns. */

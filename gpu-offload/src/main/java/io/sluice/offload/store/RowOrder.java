@@ -1,12 +1,13 @@
 package io.sluice.offload.store;
 
-import java.util.List;
-import io.sluice.core.vector.ScalarVector;
-import io.sluice.core.type.DataType;
-import io.sluice.core.sort.RowSorter;
-import io.sluice.core.vector.FixedVector;
 import io.sluice.core.bytes.Bytes;
+import io.sluice.core.sort.RowSorter;
+import io.sluice.core.type.DataType;
+import io.sluice.core.vector.FixedVector;
 import io.sluice.core.vector.IntList;
+import io.sluice.core.vector.ScalarVector;
+import java.util.List;
+
 /**
  * Orders rows by user, time and then their values, column by column, so that no result depends on how they arrived. Most
  * come in stretches that are in order already, and those cost one comparison a row.

@@ -243,7 +243,10 @@ public final class Store {
                 continue;
             }
             RowBuffer left = new RowBuffer(columns.size());
-            left.add(segment, Bits.rows(segment.timeline().within(segment.alive(), new Span(horizon, Long.MAX_VALUE))), origins);
+            left.add(
+                    segment,
+                    Bits.rows(segment.timeline().within(segment.alive(), new Span(horizon, Long.MAX_VALUE))),
+                    origins);
             trimmed.addAll(whole && left.size() > 0 ? List.of(left.toSegment(values())) : left.toRun());
         }
         return trimmed;

@@ -1,16 +1,16 @@
 package io.sluice.service;
 
-import io.sluice.core.client.Http;
-import java.util.Map;
-import io.sluice.core.Json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.core.Json;
 import io.sluice.core.SluiceException;
+import io.sluice.core.client.Http;
 import io.sluice.core.client.HttpException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.jetty.http.HttpHeader;

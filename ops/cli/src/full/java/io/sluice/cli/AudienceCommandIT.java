@@ -1,6 +1,5 @@
 package io.sluice.cli;
 
-import io.sluice.doris.model.TagTables;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +7,7 @@ import io.sluice.command.ConnectionOptions;
 import io.sluice.core.fixture.Cluster;
 import io.sluice.core.sql.TableName;
 import io.sluice.doris.Doris;
+import io.sluice.doris.model.TagTables;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -68,8 +68,12 @@ class AudienceCommandIT {
             assertThat(audience.apply("overlap|young|listed|--json").succeeded())
                     .contains("\"shared_users\":1");
             assertThat(audience.apply("contains|listed|8").succeeded()).isEqualTo("false");
-            Path whole = parquet(cluster, "whole", "SELECT toUInt64(1) AS uid, 2 AS score, CAST(NULL, 'Nullable(String)') AS gone");
-            Path fraction = parquet(cluster, "fraction", "SELECT toUInt64(2) AS uid, toFloat32(2.5) AS score, CAST(NULL, 'Nullable(String)') AS gone");
+            Path whole = parquet(
+                    cluster, "whole", "SELECT toUInt64(1) AS uid, 2 AS score, CAST(NULL, 'Nullable(String)') AS gone");
+            Path fraction = parquet(
+                    cluster,
+                    "fraction",
+                    "SELECT toUInt64(2) AS uid, toFloat32(2.5) AS score, CAST(NULL, 'Nullable(String)') AS gone");
             audience.apply("tags|--id-column=uid|" + whole + "|" + fraction).succeeded();
             assertThat(audience.apply("export|score > 2").succeeded()).isEqualTo("2");
             copyToDoris(environment);
@@ -96,7 +100,8 @@ class AudienceCommandIT {
                             "--to=" + doris.url(),
                             "--to-user=" + doris.account().user(),
                             "--table=db.tags",
-                            "age", "gone",
+                            "age",
+                            "gone",
                             "listed")
                     .succeeded();
             Map<Long, String> idOf = loads.tables.rows(ids).stream()
@@ -104,7 +109,9 @@ class AudienceCommandIT {
                     .collect(toMap(row -> Long.valueOf(row[0]), row -> row[1]));
             Map<String, List<String>> members = new HashMap<>();
             List<String> rows = new ArrayList<>(loads.tables.rows(tags));
-            assertThat(rows.remove("gone||" + TagTables.NOBODY)).as("a row that empties the partition").isTrue();
+            assertThat(rows.remove("gone||" + TagTables.NOBODY))
+                    .as("a row that empties the partition")
+                    .isTrue();
             for (String line : rows) {
                 String[] row = line.split("\\|", -1);
                 ByteBuffer bytes =

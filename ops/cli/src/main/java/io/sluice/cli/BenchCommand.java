@@ -111,7 +111,7 @@ final class BenchCommand {
         List<LoadRace.Result> results = new ArrayList<>();
         for (Workload workload : tables.start(setup.seed, shape -> shape.usualRows)) {
             results.addAll(new LoadRace(workload, format, stageDirectory)
-                    .run(ways == null ? List.of(LoadRace.Way.values()) : ways, runs));
+                    .run(ways == null ? List.of(LoadRace.Way.values()) : ways, runs, results.isEmpty()));
         }
         report.print(
                 results,

@@ -106,7 +106,8 @@ final class RoutineLoadCommand {
 
         @Override
         public Integer call() {
-            NewJob job = new NewJob(name, TableName.parse(table), brokers, topic, start, fields, separator, keys, kafka());
+            NewJob job =
+                    new NewJob(name, TableName.parse(table), brokers, topic, start, fields, separator, keys, kafka());
             try (Frontend frontend = new Frontend(connection.doris(), DorisCommand.SILENCE)) {
                 Mapping mapping = Mapping.of(DorisColumn.read(frontend, job.table()), derived);
                 if (!dry) {

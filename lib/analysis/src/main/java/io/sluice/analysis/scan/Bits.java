@@ -188,13 +188,18 @@ public final class Bits {
     }
 
     static long[] toEnds(long[] bits, long[] ends, long[] result) {
-        long carry = 0;
+        // The first loop carries nothing from word to word, and so is vectorized. Few runs cross into the next word.
         for (int word = 0; word < ends.length; word++) {
             long inner = ~ends[word];
-            long set = bits[word] & inner;
-            long sum = inner + set + carry;
-            carry = (set | (inner & ~sum)) >>> 63;
-            result[word] = (sum | bits[word]) & ends[word];
+            result[word] = ((inner + (bits[word] & inner)) | bits[word]) & ends[word];
+        }
+        boolean open = false;
+        for (int word = 0; word < ends.length - 1; word++) {
+            if (ends[word] >= 0) {
+                long tail = ends[word] == 0 ? -1L : -Long.highestOneBit(ends[word]) << 1;
+                open = (bits[word] & tail) != 0 || (open && ends[word] == 0 && ends[word - 1] >= 0);
+                result[word + 1] |= open ? Long.lowestOneBit(ends[word + 1]) : 0;
+            }
         }
         return result;
     }

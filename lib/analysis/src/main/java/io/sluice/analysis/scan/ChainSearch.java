@@ -1,14 +1,11 @@
 package io.sluice.analysis.scan;
 
-import java.util.Arrays;
-import static java.util.stream.Collectors.groupingBy;
-
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Finds the best chain under any options. A state is all that a chain's future depends on: its last step and how many
@@ -26,8 +23,6 @@ final class ChainSearch extends MomentSearch {
     /** By the state that they leave. */
     private final Way[][] leaving;
 
-    
-
     ChainSearch(Funnel funnel) {
         super(funnel);
         if (funnel.options().anyOrder()) {
@@ -36,7 +31,8 @@ final class ChainSearch extends MomentSearch {
             addOrderedWays();
         }
         leaving = new Way[ways.stream().mapToInt(Way::to).max().orElseThrow() + 1][];
-        Arrays.setAll(leaving, state -> ways.stream().filter(way -> way.from == state).toArray(Way[]::new));
+        Arrays.setAll(
+                leaving, state -> ways.stream().filter(way -> way.from == state).toArray(Way[]::new));
         // In the order of their states a moment fills several steps; in the reverse order it cannot.
         Comparator<Way> order = Comparator.comparingInt(Way::to);
         ways.sort(funnel.has(Funnel.Mode.STRICT_INCREASE) ? order.reversed() : order);

@@ -1,9 +1,7 @@
 package io.sluice.analysis.scan;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 
 /** Lists the buckets in which each user entered and those in which they returned, and merges the two lists. */
 final class RetentionScan implements Scan {
@@ -32,13 +30,15 @@ final class RetentionScan implements Scan {
         }
         Keys keys = rows.keys();
         long[] cohorts = new long[entered.count];
+        long last = 0;
         for (int i = 0; i < cohorts.length; i++) {
             long cohort = (long) keys.of(entered.rows[i]) * retention.buckets().count() + (int) entered.pairs[i];
             cohorts[i] = cohort * (retention.periods() + 1);
             tally.at(cohorts[i]).count++;
+            last = Math.max(last, cohorts[i]);
         }
         long[] returns = Bits.and(rows.meeting(1), Bits.after(entries, timeline.userEnds()));
-        long cells = Arrays.stream(cohorts).max().orElseThrow() + retention.periods() + 1;
+        long cells = last + retention.periods() + 1;
         if (!retention.lastOnly() && cells <= MAX_DIRECT_CELLS && entered.hasEachUserOnce()) {
             countDirectly(timeline, returns, cohorts, (int) cells);
         } else {

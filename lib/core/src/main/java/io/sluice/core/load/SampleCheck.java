@@ -1,6 +1,5 @@
 package io.sluice.core.load;
 
-import io.sluice.core.part.PartLayout;
 import static java.util.stream.Collectors.joining;
 
 import io.sluice.core.Io;
@@ -11,6 +10,7 @@ import io.sluice.core.client.HttpException;
 import io.sluice.core.eval.Evaluator;
 import io.sluice.core.nativeformat.NativeReader;
 import io.sluice.core.nativeformat.NativeWriter;
+import io.sluice.core.part.PartLayout;
 import io.sluice.core.plan.LoadPlan;
 import io.sluice.core.plan.LoadSettings;
 import io.sluice.core.plan.Planner;
@@ -142,10 +142,10 @@ final class SampleCheck {
                     .collect(joining(", "));
             for (boolean wide : List.of(true, false)) {
                 scratch.node()
-                    .with("optimize_on_insert", 1)
-                    .insert(
-                            "INSERT INTO " + inserted.sql() + " (" + columns + ")",
-                            out -> NativeWriter.write(rows, out));
+                        .with("optimize_on_insert", 1)
+                        .insert(
+                                "INSERT INTO " + inserted.sql() + " (" + columns + ")",
+                                out -> NativeWriter.write(rows, out));
                 loadParts(position, written, rows, plan.layout().with(GRANULE_ROWS, wide));
             }
             List<String> ofParts = probes(table, written, inserted);

@@ -1,6 +1,5 @@
 package io.sluice.core.nativeformat;
 
-import java.io.ByteArrayOutputStream;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.type.Column;
 import io.sluice.core.type.DataType;
@@ -15,6 +14,7 @@ import io.sluice.core.vector.NullableVector;
 import io.sluice.core.vector.ScalarVector;
 import io.sluice.core.vector.StringVector;
 import io.sluice.core.vector.TupleVector;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 

@@ -20,9 +20,18 @@ public record PartLayout(
         Codec defaultCodec,
         Set<String> minMaxColumns,
         int granuleMaxRows,
-        long granuleMaxBytes, long minWideBytes)
+        long granuleMaxBytes,
+        long minWideBytes)
         implements Serializable {
     public PartLayout with(int granuleRows, boolean wide) {
-        return new PartLayout(columns, declaredTypes, codecs, defaultCodec, minMaxColumns, granuleRows, granuleMaxBytes, wide ? 0 : Long.MAX_VALUE);
+        return new PartLayout(
+                columns,
+                declaredTypes,
+                codecs,
+                defaultCodec,
+                minMaxColumns,
+                granuleRows,
+                granuleMaxBytes,
+                wide ? 0 : Long.MAX_VALUE);
     }
 }

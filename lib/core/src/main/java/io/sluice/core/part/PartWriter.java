@@ -78,7 +78,7 @@ public final class PartWriter {
             String name = layout.columns().get(i).name();
             if (wide) {
                 new ColumnWriter(streams, layout.codecs().get(i), dictionaries)
-                    .write(layout.columns().get(i), block.vectors().get(i), selection);
+                        .write(layout.columns().get(i), block.vectors().get(i), selection);
             }
             if (layout.minMaxColumns().contains(name)) {
                 output.file("minmax_" + PartFiles.escape(name) + ".idx", minMax(block.scalar(i), from, to));

@@ -1,12 +1,12 @@
 package io.sluice.core.part;
 
-import io.sluice.core.vector.Block;
-import java.util.List;
-import io.sluice.core.nativeformat.NativeWriter;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.bytes.FileHasher;
+import io.sluice.core.nativeformat.NativeWriter;
+import io.sluice.core.vector.Block;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -68,7 +68,8 @@ final class StreamWriter {
             Block rows = block.gather(partRows.rows(), bounds[granule], bounds[granule + 1]);
             for (int i = 0; i < codecs.size(); i++) {
                 markOffsets(0);
-                byte[] values = NativeWriter.granule(rows.columns().get(i).type(), rows.vectors().get(i));
+                byte[] values = NativeWriter.granule(
+                        rows.columns().get(i).type(), rows.vectors().get(i));
                 raw.write(values, 0, values.length);
                 flush(codecs.get(i));
             }

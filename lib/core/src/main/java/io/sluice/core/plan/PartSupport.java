@@ -1,6 +1,5 @@
 package io.sluice.core.plan;
 
-
 import static java.util.stream.Collectors.toSet;
 
 import io.sluice.core.client.ClickHouse;

@@ -1,12 +1,12 @@
 package io.sluice.core.sort;
 
-import java.util.function.LongFunction;
 import io.sluice.core.vector.FixedVector;
 import io.sluice.core.vector.IntList;
 import io.sluice.core.vector.ScalarVector;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongFunction;
 
 /**
  * A stable radix sort, most significant digit first. Each round sorts the still-tied ranges by one word of one key,

@@ -1,6 +1,5 @@
 package io.sluice.core.value;
 
-import java.util.stream.LongStream;
 import io.sluice.core.type.DataType.DecimalType;
 import io.sluice.core.type.DataType.FixedType;
 import io.sluice.core.type.DataType.ValueOrder;
@@ -8,11 +7,13 @@ import io.sluice.core.vector.FixedVector;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.util.stream.LongStream;
 
 /** Integers and decimals: an integer is a decimal of scale 0. A value that would lose a digit is an error. */
 final class ExactNumberWriter extends ValueWriter {
     /** All that a long holds. */
-    private static final long[] POWERS_OF_TEN = LongStream.iterate(1, power -> 10 * power).limit(19).toArray();
+    private static final long[] POWERS_OF_TEN =
+            LongStream.iterate(1, power -> 10 * power).limit(19).toArray();
 
     private final FixedVector vector;
     private final int scale;

@@ -1,19 +1,21 @@
 package io.sluice.core.value;
 
-import io.sluice.core.sql.Tokens;
-import java.util.Arrays;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import java.util.List;
-import java.io.IOException;
+import io.sluice.core.sql.Tokens;
 import io.sluice.core.type.DataType;
 import io.sluice.core.vector.ColumnVector;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+
 /** Arrays, maps and tuples. As text they are JSON, or as ClickHouse prints them: {@code {7:('a',NULL,-inf)}}. */
 abstract class StructureWriter extends ValueWriter {
     /** A table of names would cost each parser more than it saves on one value. */
-    private static final JsonFactory JSON =
-            JsonFactory.builder().disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+            .build();
 
     final ValueWriter[] children;
 

@@ -30,7 +30,9 @@ record TimeText(LocalDateTime local, @Nullable ZoneOffset offset) {
         boolean plain = length == 10 || length == 19 || (length > 20 && length <= PLAIN.length());
         for (int i = 0; plain && i < length; i++) {
             char own = text.charAt(i);
-            plain = PLAIN.charAt(i) == '0' ? own >= '0' && own <= '9' : own == PLAIN.charAt(i) || (i == 10 && own == 'T');
+            plain = PLAIN.charAt(i) == '0'
+                    ? own >= '0' && own <= '9'
+                    : own == PLAIN.charAt(i) || (i == 10 && own == 'T');
         }
         return plain;
     }

@@ -96,11 +96,14 @@ public record NewJob(
 
     /** A misspelt key would be NULL in every message. */
     private List<String> checkedKeys(Mapping mapping) {
-        mapping.furtherNames().stream().filter(name -> !keys.contains(name)).findFirst().ifPresent(name -> {
-            throw new SluiceException(
-                    "an expression reads %s, which is no column of %s; if the messages have that key, add --keys %1$s"
-                            .formatted(name, table));
-        });
+        mapping.furtherNames().stream()
+                .filter(name -> !keys.contains(name))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new SluiceException(
+                            "an expression reads %s, which is no column of %s; if the messages have that key, add --keys %1$s"
+                                    .formatted(name, table));
+                });
         return mapping.names();
     }
 

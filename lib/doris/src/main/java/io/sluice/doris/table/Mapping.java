@@ -76,7 +76,10 @@ public record Mapping(List<DorisColumn> table, List<DorisColumn> sent, Map<Strin
 
     /** Those that only expressions read. */
     public List<String> furtherNames() {
-        return sent.stream().filter(column -> !table.contains(column)).map(DorisColumn::name).toList();
+        return sent.stream()
+                .filter(column -> !table.contains(column))
+                .map(DorisColumn::name)
+                .toList();
     }
 
     /** For Stream Load's header and Routine Load's clause. */

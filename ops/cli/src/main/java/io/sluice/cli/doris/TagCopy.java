@@ -1,7 +1,5 @@
 package io.sluice.cli.doris;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BiConsumer;
 import io.sluice.audience.Catalog;
 import io.sluice.audience.Export;
 import io.sluice.audience.Space;
@@ -21,6 +19,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 

@@ -175,7 +175,8 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options, 
 
     /** What lets each core fill its largest buffer, but at most half the machine's memory, and at least two gigabytes. */
     private static long heapMegabytes() {
-        long memory = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize() >> 20;
+        long memory =
+                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize() >> 20;
         return Math.max(2048, Math.min(1600L * Runtime.getRuntime().availableProcessors(), memory / 2));
     }
 }

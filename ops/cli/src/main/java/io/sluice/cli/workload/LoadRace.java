@@ -13,6 +13,7 @@ import io.sluice.core.SluiceException;
 import io.sluice.core.client.ResultRow;
 import io.sluice.sandbox.Sandbox;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -74,15 +75,16 @@ public final class LoadRace {
                 events.sandbox().directory().resolve("stage").toString());
     }
 
-    public List<Result> run(List<Way> ways, int runs) throws IOException, InterruptedException {
+    /** @param cold whether DataReceive has had no load yet, so that its first is timed apart */
+    public List<Result> run(List<Way> ways, int runs, boolean cold) throws IOException, InterruptedException {
         System.err.println("Generating the files");
         events.write(files, format);
-        // This first load by the engine also warms the node, and the first by Sluice its DataReceive.
+        // This first load by the engine also warms the node.
         events.createTable();
         events.insert(files, format);
         List<List<ResultRow>> expected = events.content();
         List<Result> results = new ArrayList<>();
-        if (ways.contains(Way.SLUICE)) {
+        if (cold && ways.contains(Way.SLUICE)) {
             results.add(measure(Way.SLUICE, ", first", expected));
         }
         for (int run = 1; run <= runs; run++) {
@@ -90,12 +92,22 @@ public final class LoadRace {
                 results.add(measure(way, "", expected));
             }
         }
+        deleteFiles();
         return results.stream()
                 .collect(groupingBy(Result::way, LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
                 .map(LoadRace::median)
                 .toList();
+    }
+
+    /** Or those of several shapes would fill the disk. */
+    private void deleteFiles() throws IOException {
+        try (Stream<Path> listed = Files.list(files)) {
+            for (Path file : listed.toList()) {
+                Files.delete(file);
+            }
+        }
     }
 
     private Result measure(Way way, String note, List<List<ResultRow>> expected)
