@@ -8,6 +8,7 @@ import io.sluice.core.sql.TableName;
 import io.sluice.core.stage.NodeLoad;
 import io.sluice.core.stage.Prepared;
 import io.sluice.core.stage.Records;
+import io.sluice.core.table.PartName;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -80,7 +81,9 @@ record Attacher(ClickHouse node, Prepared.Target target, Staging staging) {
             skipped = true;
         }
         checkOutcome(piece, resumed, skipped);
-        return report.stream().findFirst().map(row -> Long.parseLong(row.text(2).split("_", -1)[1]));
+        return report.stream()
+                .findFirst()
+                .map(row -> PartName.parse(row.text(2)).first());
     }
 
     /** No other part has this one's checksum, so a table that skips it has it from an earlier attempt. */

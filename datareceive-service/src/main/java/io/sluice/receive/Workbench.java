@@ -1,8 +1,8 @@
 package io.sluice.receive;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
+import io.sluice.core.move.Census;
 import io.sluice.core.move.Mark;
 import io.sluice.core.move.Mutation;
 import io.sluice.core.move.Ties;
@@ -126,14 +126,7 @@ record Workbench(MoveSite site) {
 
     /** The rows of each part for each shard. */
     private Map<String, Map<Integer, Long>> census(TableName table) {
-        return site
-                .node()
-                .query("SELECT _part, %s, count() FROM %s GROUP BY 1, 2"
-                        .formatted(site.move().placement(), table.sql()))
-                .stream()
-                .collect(groupingBy(
-                        row -> row.text(0),
-                        toMap(row -> (int) row.number(1), row -> row.number(2), Long::sum, TreeMap::new)));
+        return Census.of(site.node(), table, site.move().placement());
     }
 
     private <T> T with(List<Prepared.Piece> pieces, Function<TableName, T> work) {

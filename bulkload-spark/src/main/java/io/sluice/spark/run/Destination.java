@@ -20,6 +20,11 @@ public interface Destination extends AutoCloseable {
     @Override
     default void close() {}
 
+    /** Refuses options that are for the other database, without calling this one. */
+    static void check(Server server, LoadFlags flags) {
+        var unused = server instanceof ClickHouse entry ? flags.settings(entry) : flags.settings((Doris) server);
+    }
+
     static Destination open(Server server, LoadFlags flags) {
         if (server instanceof ClickHouse entry) {
             LoadSettings settings = flags.settings(entry);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.command.LoadFlags;
 import io.sluice.core.SluiceException;
+import io.sluice.spark.run.Destination;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -56,7 +57,7 @@ public final class SluiceSource implements TableProvider, StreamSinkProvider, Da
         }
         SinkOptions options = SinkOptions.of(given);
         LoadFlags flags = options.flags();
-        var unused = options.server();
+        Destination.check(options.server(), flags);
         if (!flags.loadId().isEmpty() || (mode.equals(OutputMode.Complete()) && !flags.overwrites())) {
             throw new SluiceException(
                     "a stream takes no load-id, and its complete output needs the option mode = overwrite-partitions");

@@ -44,11 +44,12 @@ final class NumberComparison {
 
     private static byte[] compare(ScalarVector values, boolean signed, long number, String accepts) {
         FixedVector numbers = (FixedVector) (values instanceof NullableVector nullable ? nullable.values() : values);
-        int spare = 64 - 8 * numbers.widthBytes();
+
         byte[] truths = new byte[values.size()];
         for (int code = 0; code < truths.length; code++) {
-            long bits = numbers.getBits(code);
-            int order = signed ? Long.compare(bits << spare >> spare, number) : Long.compareUnsigned(bits, number);
+            int order = signed
+                    ? Long.compare(numbers.getSigned(code), number)
+                    : Long.compareUnsigned(numbers.getBits(code), number);
             boolean absent = values instanceof NullableVector nullable && nullable.isNull(code);
             truths[code] = (byte) (absent ? 0 : accepts.charAt(order + 1) - '0');
         }

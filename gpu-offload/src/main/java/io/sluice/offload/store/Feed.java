@@ -2,6 +2,7 @@ package io.sluice.offload.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.core.table.PartName;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -85,12 +86,11 @@ final class Feed {
         }
         Map<String, List<String>> gone = holdings.keySet().stream()
                 .filter(part -> !versions.containsKey(part))
-                .collect(Collectors.groupingBy(TableState.Part::partition));
+                .collect(Collectors.groupingBy(PartName::partitionOf));
         versions.forEach((part, version) -> {
-            List<Holding> covered = gone.getOrDefault(TableState.Part.partition(part), List.of()).stream()
-                    .filter(old -> !holdings.containsKey(part)
-                            && TableState.Part.first(old) >= TableState.Part.first(part)
-                            && TableState.Part.last(old) <= TableState.Part.last(part))
+            List<Holding> covered = gone.getOrDefault(PartName.partitionOf(part), List.of()).stream()
+                    .filter(old ->
+                            !holdings.containsKey(part) && PartName.parse(part).covers(PartName.parse(old)))
                     .map(holdings::remove)
                     .toList();
             if (!covered.isEmpty()) {
@@ -122,15 +122,17 @@ final class Feed {
                 && sources.stream().noneMatch(TableState.Part::masked)
                 && part.rows()
                         == sources.stream().mapToLong(TableState.Part::rows).sum()
-                && part.mutation()
+                && part.parsed().mutation()
                         == sources.stream()
-                                .mapToLong(TableState.Part::mutation)
+                                .mapToLong(source -> source.parsed().mutation())
                                 .max()
                                 .orElseThrow()
                 && sources.stream()
-                        .anyMatch(source -> TableState.Part.first(source.name()) == TableState.Part.first(part.name()))
+                        .anyMatch(source ->
+                                source.parsed().first() == part.parsed().first())
                 && sources.stream()
-                        .anyMatch(source -> TableState.Part.last(source.name()) == TableState.Part.last(part.name()));
+                        .anyMatch(source ->
+                                source.parsed().last() == part.parsed().last());
     }
 
     /**

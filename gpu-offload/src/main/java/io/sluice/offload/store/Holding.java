@@ -1,5 +1,6 @@
 package io.sluice.offload.store;
 
+import io.sluice.core.table.PartName;
 import java.util.Collection;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -14,8 +15,7 @@ final class Holding {
     record Version(String definition, Set<TableState.Part> parts, Set<String> patches) {
         static Version of(Collection<TableState.Part> parts, TableState state) {
             Set<String> patches = parts.stream()
-                    .flatMap(part ->
-                            state.patches().getOrDefault(TableState.Part.partition(part.name()), Set.of()).stream())
+                    .flatMap(part -> state.patches().getOrDefault(PartName.partitionOf(part.name()), Set.of()).stream())
                     .collect(Collectors.toSet());
             return new Version(state.definition(), Set.copyOf(parts), patches);
         }

@@ -9,6 +9,7 @@ import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.sql.TableName;
 import io.sluice.core.sql.Tokens;
+import io.sluice.core.table.PartName;
 import io.sluice.core.table.TableDefinition;
 import io.sluice.core.type.Column;
 import java.util.List;
@@ -36,7 +37,7 @@ record TableShape(List<DatasetColumn> held, String time, String present, Unit un
         }
 
         String of(String part) {
-            return this == PART ? part : this == PARTITION ? TableState.Part.partition(part) : "all";
+            return this == PART ? part : this == PARTITION ? PartName.partitionOf(part) : "all";
         }
     }
 

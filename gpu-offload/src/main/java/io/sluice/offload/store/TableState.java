@@ -6,6 +6,7 @@ import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.ResultRow;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.sql.TableName;
+import io.sluice.core.table.PartName;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,30 +21,12 @@ import java.util.Set;
  */
 record TableState(ClickHouse node, String definition, Map<String, Part> parts, Map<String, Set<String>> patches) {
     /**
-     * @param name {@code <partition>_<first block>_<last block>_<level>}, and then its last mutation if it had one
      * @param hash of its files; a name alone can come back after a TRUNCATE and a restart
      * @param masked whether a lightweight DELETE hides some of its rows
      */
     record Part(String name, String hash, long rows, boolean masked) {
-        static String partition(String name) {
-            return name.substring(0, name.indexOf('_'));
-        }
-
-        static long first(String name) {
-            return field(name, 1);
-        }
-
-        static long last(String name) {
-            return field(name, 2);
-        }
-
-        long mutation() {
-            return field(name, 4);
-        }
-
-        private static long field(String name, int index) {
-            String[] fields = name.split("_", -1);
-            return index < fields.length ? Long.parseLong(fields[index]) : 0;
+        PartName parsed() {
+            return PartName.parse(name);
         }
     }
 
@@ -76,7 +59,7 @@ record TableState(ClickHouse node, String definition, Map<String, Part> parts, M
             } else if (row.text(0).equals("table")) {
                 definition = name + row.text(2);
             } else if (name.startsWith("patch-")) {
-                patches.computeIfAbsent(Part.partition(name.split("-", 3)[2]), _ -> new HashSet<>())
+                patches.computeIfAbsent(PartName.partitionOf(name.split("-", 3)[2]), _ -> new HashSet<>())
                         .add(name);
             } else {
                 parts.put(name, new Part(name, row.text(2), row.number(3), row.number(4) != 0));

@@ -1,10 +1,8 @@
 package io.sluice.audience;
 
 import io.sluice.core.SluiceException;
-import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.bytes.ByteSource;
 import io.sluice.core.sql.Sql;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -29,7 +27,7 @@ public record Export(Space space) {
             int whole = 0;
             for (ByteSource in = new ByteSource(stream); !in.atEnd(); ) {
                 boolean everyone = in.readByte() != 0;
-                byte[] value = text(in);
+                byte[] value = in.readBytes(Integer.MAX_VALUE);
                 int bucket = in.readByte();
                 RoaringBitmap bitmap = States.read(in);
                 whole += everyone ? 1 : 0;
@@ -55,15 +53,9 @@ public record Export(Space space) {
                         "RowBinary",
                         stream -> {
                             for (ByteSource in = new ByteSource(stream); !in.atEnd(); ) {
-                                reader.read(in.readByte(), in.readNumber(4) & 0xFFFF_FFFFL, text(in));
+                                reader.read(in.readByte(), in.readNumber(4), in.readBytes(Integer.MAX_VALUE));
                             }
                             return true;
                         });
-    }
-
-    private static byte[] text(ByteSource in) throws IOException {
-        ByteSink bytes = new ByteSink();
-        in.readInto(bytes, in.readCount(Integer.MAX_VALUE));
-        return bytes.toByteArray();
     }
 }

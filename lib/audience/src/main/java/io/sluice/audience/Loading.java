@@ -5,20 +5,17 @@ import io.sluice.core.commit.Access;
 import io.sluice.core.commit.Loads;
 import io.sluice.core.load.LoadRun;
 import io.sluice.core.load.Task;
-import io.sluice.core.plan.ColumnNames;
 import io.sluice.core.plan.LoadSettings;
 import io.sluice.core.protocol.Mode;
 import io.sluice.core.sql.TableName;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 
 /** Loads what follows from buckets through the bulk loader. */
 public record Loading(ClickHouse entry, Access access, String workDatabase) {
     /** @param id empty for none */
     LoadRun.Report load(TableName table, String id, Function<Task, List<Task.Result>> rows) {
-        LoadSettings settings = new LoadSettings(
-                entry, table, id, Mode.APPEND, Optional.empty(), access, workDatabase, ColumnNames.AS_THEY_ARE, 0);
+        LoadSettings settings = LoadSettings.plain(entry, table, id, Mode.APPEND, access, workDatabase);
         // With one digest for all, another writer's load with this id counts as a repeat.
         return new LoadRun(settings).run(LoadRun.Input.of("buckets", rows));
     }

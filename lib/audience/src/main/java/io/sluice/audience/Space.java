@@ -149,7 +149,7 @@ public record Space(ClickHouse entry, String database, Layout layout) implements
         return Topology.reach(
                 entry,
                 layout.cluster.isEmpty()
-                        ? List.of(new Shard(1, true, List.of(Optional.of(Discovery.single(entry)))))
+                        ? List.of(Shard.alone(Discovery.single(entry)))
                         : Discovery.cluster(entry, layout.cluster));
     }
 

@@ -39,9 +39,7 @@ final class States {
                 bitmap.add((int) in.readNumber(4));
             }
         } else {
-            ByteSink bytes = new ByteSink();
-            in.readInto(bytes, in.readCount(Integer.MAX_VALUE));
-            bitmap.deserialize(ByteBuffer.wrap(bytes.array(), 0, bytes.size()));
+            bitmap.deserialize(ByteBuffer.wrap(in.readBytes(Integer.MAX_VALUE)));
         }
         return bitmap;
     }

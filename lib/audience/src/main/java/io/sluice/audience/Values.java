@@ -94,10 +94,7 @@ final class Values {
 
     /** As ClickHouse reads it back. */
     private static String text(FixedVector values, int row, DataType type) {
-        byte[] bigEndian = new byte[values.widthBytes()];
-        for (int i = 0; i < bigEndian.length; i++) {
-            bigEndian[i] = Ids.array(values)[Ids.start(values, row + 1) - 1 - i];
-        }
+        byte[] bigEndian = values.getBigEndian(row);
         BigInteger bits = new BigInteger(bigEndian);
         return switch (type.name()) {
             case "Bool" -> Boolean.toString(bits.signum() != 0);

@@ -15,7 +15,6 @@ import io.sluice.command.ConnectionOptions;
 import io.sluice.core.Parallel;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.commit.Access;
-import io.sluice.core.plan.ColumnNames;
 import io.sluice.core.plan.LoadSettings;
 import io.sluice.core.protocol.Mode;
 import io.sluice.core.sql.TableName;
@@ -92,16 +91,8 @@ final class DoctorCommand implements Callable<Integer> {
         if (table == null) {
             findings.addAll(checkNodes(entry, Topology.reach(entry, shards(entry)), "default"));
         } else {
-            LoadSettings settings = new LoadSettings(
-                    entry,
-                    TableName.parse(table),
-                    "",
-                    Mode.APPEND,
-                    Optional.empty(),
-                    access,
-                    options.workDatabase,
-                    ColumnNames.AS_THEY_ARE,
-                    0);
+            LoadSettings settings =
+                    LoadSettings.plain(entry, TableName.parse(table), "", Mode.APPEND, access, options.workDatabase);
             Topology topology = Topology.reach(entry, settings.table());
             findings.addAll(
                     checkNodes(entry, topology.shards(), topology.localTable().database()));
@@ -132,7 +123,7 @@ final class DoctorCommand implements Callable<Integer> {
                         .stream()
                         .findFirst())
                 .map(name -> Discovery.cluster(entry, name))
-                .orElseGet(() -> List.of(new Shard(1, true, List.of(Optional.of(Discovery.single(entry))))));
+                .orElseGet(() -> List.of(Shard.alone(Discovery.single(entry))));
     }
 
     private List<Finding> checkNodes(ClickHouse entry, List<Shard> shards, String database) {

@@ -7,6 +7,7 @@ import io.sluice.audience.Space;
 import io.sluice.bridge.doris.DorisFunction;
 import io.sluice.cli.doris.TagCopy;
 import io.sluice.command.ConnectionOptions;
+import io.sluice.core.Shell;
 import io.sluice.core.client.Credentials;
 import io.sluice.core.sql.TableName;
 import io.sluice.doris.Doris;
@@ -136,7 +137,7 @@ final class DorisCommand {
             System.out.println("-- Give these to `sluice load`, or with --keys to `sluice doris routine-load create`:");
             // For a POSIX shell, and with line breaks kept inside the comment.
             System.out.println(model.derived().entrySet().stream()
-                    .map(entry -> "--derive '" + (entry.getKey() + "=" + entry.getValue()).replace("'", "'\\''") + "'")
+                    .map(entry -> "--derive " + Shell.quote(entry.getKey() + "=" + entry.getValue()))
                     .collect(joining(" ", "-- ", ""))
                     .replaceAll("\\R", "\n-- "));
         }

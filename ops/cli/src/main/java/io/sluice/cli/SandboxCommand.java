@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.sluice.cli.local.Services;
 import io.sluice.command.ConnectionOptions;
+import io.sluice.core.Shell;
 import io.sluice.core.SluiceException;
 import io.sluice.sandbox.Directories;
 import io.sluice.sandbox.Sandbox;
@@ -34,7 +35,7 @@ final class SandboxCommand {
 
         /** The option as the user would repeat it. */
         String argument() {
-            return directory.equals(Directories.defaultSandbox()) ? "" : " --dir " + shellQuote(directory.toString());
+            return directory.equals(Directories.defaultSandbox()) ? "" : " --dir " + Shell.quote(directory.toString());
         }
     }
 
@@ -66,7 +67,7 @@ final class SandboxCommand {
         Sandbox sandbox = place.open();
         Map<String, String> variables = new TreeMap<>(ConnectionOptions.environment(Services.entry(sandbox)));
         variables.put("SLUICE_SHARD_URLS", shardUrls(sandbox));
-        variables.forEach((name, value) -> System.out.println("export " + name + "=" + shellQuote(value)));
+        variables.forEach((name, value) -> System.out.println("export " + name + "=" + Shell.quote(value)));
     }
 
     @Command(name = "down", footer = "%nExample: sluice sandbox down", description = "Stop it. The data stays.")
@@ -76,9 +77,5 @@ final class SandboxCommand {
 
     private static String shardUrls(Sandbox sandbox) {
         return sandbox.nodes().stream().map(SandboxNode::url).collect(joining(" "));
-    }
-
-    private static String shellQuote(String text) {
-        return "'" + text.replace("'", "'\\''") + "'";
     }
 }

@@ -7,8 +7,10 @@ import static java.util.stream.Collectors.toSet;
 
 import io.sluice.core.SluiceException;
 import io.sluice.core.client.ClickHouse;
+import io.sluice.core.move.Census;
 import io.sluice.core.sql.Sql;
 import io.sluice.core.table.Disk;
+import io.sluice.core.table.PartName;
 import io.sluice.core.table.TableDefinition;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,23 +74,15 @@ record Inventory(Subject subject, Site site, List<Part> parts) {
 
     /** Reads the sharding key's columns. A part that has appeared since the listing is taken to be as dense as the table. */
     List<Misplaced> misplaced(Scope scope) {
-        Map<String, Map<Integer, Long>> census = scope
-                .connect(site)
-                .with("apply_patch_parts", 0)
-                .execute(
-                        "SELECT _part, %s, count() FROM %s GROUP BY 1, 2"
-                                .formatted(subject.placement(), subject.name().sql()),
-                        ClickHouse::rows)
-                .stream()
-                .collect(groupingBy(
-                        row -> row.text(0), TreeMap::new, toMap(row -> (int) row.number(1), row -> row.number(2))));
+        Map<String, Map<Integer, Long>> census =
+                Census.of(scope.connect(site).with("apply_patch_parts", 0), subject.name(), subject.placement());
         checkAllSeen(scope, census);
         Map<String, Part> listed = parts.stream().collect(toMap(Part::name, part -> part));
         double usualDensity = Math.max(1, bytes())
                 / (double) Math.max(1, parts.stream().mapToLong(Part::rows).sum());
         Map<String, List<String>> groups = census.keySet().stream()
                 .collect(groupingBy(
-                        name -> subject.movesByPartition() ? partitionOf(name) : name,
+                        name -> subject.movesByPartition() ? PartName.partitionOf(name) : name,
                         TreeMap::new,
                         Collectors.toList()));
         List<Misplaced> found = new ArrayList<>();
@@ -112,7 +106,7 @@ record Inventory(Subject subject, Site site, List<Part> parts) {
                                     "the part " + name + " of " + subject.name() + " on " + site
                                             + " has rows of other shards, and is not on a plain local disk; move it to one first");
                         });
-                found.add(new Misplaced(partitionOf(group.getFirst()), group, bytes, shares));
+                found.add(new Misplaced(PartName.partitionOf(group.getFirst()), group, bytes, shares));
             }
         }
         return found;
@@ -133,9 +127,5 @@ record Inventory(Subject subject, Site site, List<Part> parts) {
             throw new SluiceException("a row policy hides rows of " + subject.name() + " on " + site
                     + " from the user '" + scope.access().account().user() + "'");
         }
-    }
-
-    private static String partitionOf(String part) {
-        return part.substring(0, part.indexOf('_'));
     }
 }

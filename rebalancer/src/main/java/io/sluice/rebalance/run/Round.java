@@ -10,6 +10,7 @@ import io.sluice.core.move.Mark;
 import io.sluice.core.move.Move;
 import io.sluice.core.move.MoveSteps;
 import io.sluice.core.protocol.Names;
+import io.sluice.core.table.PartName;
 import io.sluice.rebalance.plan.Plan;
 import io.sluice.rebalance.plan.Scope;
 import io.sluice.rebalance.plan.Site;
@@ -151,15 +152,13 @@ final class Round {
     private List<Mark.Part> settledParts(Subject subject, Plan.Step step, Site source) {
         Mark mark =
                 driver.access().retry().call(() -> Mark.read(scope.connect(source), subject.name(), step.partition()));
-        String[] name = step.parts().getFirst().split("_", -1);
-        long first = Long.parseLong(name[1]);
-        long last = Long.parseLong(name[2]);
+        PartName name = PartName.parse(step.parts().getFirst());
         // A split can as well take the part that its own has merged into.
         List<Mark.Part> parts = mark.parts().stream()
                 .filter(part -> subject.movesByPartition()
                         || (subject.isKeyed()
-                                ? part.first() <= first && part.last() >= last
-                                : part.first() == first && part.last() == last))
+                                ? part.first() <= name.first() && part.last() >= name.last()
+                                : part.first() == name.first() && part.last() == name.last()))
                 .toList();
         mark.pendingOn(parts).ifPresent(mutation -> {
             throw new Wait("the mutation " + mutation.text() + " has not ended on " + source);

@@ -15,11 +15,9 @@ final class PathFunction implements UdfMain.RowFunction {
     public void apply(ByteSource in, ByteSink out) throws IOException {
         long[] ticks = new long[in.readCount(UdfMain.MAX_EVENTS)];
         String[] nodes = new String[ticks.length];
-        ByteSink bytes = new ByteSink();
-        for (int event = 0; event < ticks.length; event++, bytes.clear()) {
+        for (int event = 0; event < ticks.length; event++) {
             ticks[event] = in.readLong();
-            in.readInto(bytes, in.readCount(UdfMain.MAX_TEXT_BYTES));
-            nodes[event] = new String(bytes.array(), 0, bytes.size(), ISO_8859_1);
+            nodes[event] = new String(in.readBytes(UdfMain.MAX_TEXT_BYTES), ISO_8859_1);
         }
         List<List<String>> paths = UserPaths.of(ticks, nodes, UdfMain.readOptions(in), UdfMain.UTC);
         out.writeVarint(paths.size());

@@ -3,6 +3,7 @@ package io.sluice.bridge.udf;
 import static java.util.stream.Collectors.joining;
 
 import io.sluice.analysis.scan.Funnel;
+import io.sluice.core.Shell;
 import io.sluice.core.bytes.ByteSource;
 import java.io.File;
 import java.io.IOException;
@@ -43,9 +44,10 @@ public final class UdfInstaller {
                 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS # Java would mention them, which the server takes for an error
                 exec %s -XX:+UseSerialGC -Xms16m -Xmx2g -Xlog:disable -XX:-UsePerfData -cp %s %s "$1"
                 """.formatted(
-                quoted(Path.of(System.getProperty("java.home"), "bin", "java").toString()),
-                quoted(String.join(":", classPath)),
-                UdfMain.class.getName()));
+                        Shell.quote(Path.of(System.getProperty("java.home"), "bin", "java")
+                                .toString()),
+                        Shell.quote(String.join(":", classPath)),
+                        UdfMain.class.getName()));
         Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwxr-xr-x"));
         String functions = Arrays.stream(Udf.values())
                 .map(UdfInstaller::definition)
@@ -91,9 +93,5 @@ public final class UdfInstaller {
                                 .collect(joining()),
                         SCRIPT,
                         udf.name());
-    }
-
-    private static String quoted(String text) {
-        return "'" + text.replace("'", "'\\''") + "'";
     }
 }

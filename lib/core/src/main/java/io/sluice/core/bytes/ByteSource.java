@@ -70,10 +70,15 @@ public final class ByteSource {
         return (int) count;
     }
 
+    /** Behind their varint length. */
+    public byte[] readBytes(int maxBytes) throws IOException {
+        ByteSink bytes = new ByteSink();
+        readInto(bytes, readCount(maxBytes));
+        return bytes.toByteArray();
+    }
+
     public String readString(int maxBytes) throws IOException {
-        ByteSink text = new ByteSink();
-        readInto(text, readCount(maxBytes));
-        return new String(text.array(), 0, text.size(), UTF_8);
+        return new String(readBytes(maxBytes), UTF_8);
     }
 
     public void readInto(ByteSink out, long bytes) throws IOException {

@@ -1,5 +1,6 @@
 package io.sluice.core.load;
 
+import io.sluice.core.Shutdown;
 import io.sluice.core.SluiceException;
 import io.sluice.core.commit.CommitPendingException;
 import io.sluice.core.commit.Committer;
@@ -82,18 +83,11 @@ public final class LoadRun {
         }
         Committer committer = new Committer(load, planner.journal());
         committer.begin();
-        Thread onInterrupt = new Thread(committer::settle);
-        Runtime.getRuntime().addShutdownHook(onInterrupt);
         Runnable stopHeartbeat = committer.startHeartbeat();
         try {
-            return upload(input, committer, sample);
+            return Shutdown.guard(committer::settle, () -> upload(input, committer, sample));
         } finally {
             stopHeartbeat.run();
-            try {
-                Runtime.getRuntime().removeShutdownHook(onInterrupt);
-            } catch (IllegalStateException interrupted) {
-                // the hook is settling the load
-            }
         }
     }
 
@@ -144,8 +138,6 @@ public final class LoadRun {
     }
 
     private static String digest(List<Task.Result> results) {
-        return "rows "
-                + Long.toHexString(
-                        results.stream().mapToLong(Task.Result::digest).sum());
+        return RowDigest.text(results.stream().mapToLong(Task.Result::digest));
     }
 }

@@ -10,6 +10,7 @@ import io.sluice.core.vector.NullableVector;
 import io.sluice.core.vector.StringVector;
 import io.sluice.core.vector.TupleVector;
 import java.util.Arrays;
+import java.util.stream.LongStream;
 
 /** Tells one input from another where there are no files to go by. Journals hold its results. */
 public final class RowDigest {
@@ -26,6 +27,11 @@ public final class RowDigest {
             sum += mix(hash, 0);
         }
         return sum;
+    }
+
+    /** A whole input's, from those of its pieces. */
+    public static String text(LongStream pieces) {
+        return "rows " + Long.toHexString(pieces.sum());
     }
 
     /** Mixes each row's value into its hash. */

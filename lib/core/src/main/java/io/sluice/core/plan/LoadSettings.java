@@ -24,7 +24,10 @@ public record LoadSettings(
         String workDatabase,
         ColumnNames names,
         long maxBytesPerSecond) {
-    public LoadSettings withId(String id) {
-        return new LoadSettings(entry, table, id, mode, route, access, workDatabase, names, maxBytesPerSecond);
+    /** By the best route, with the columns' own names and no limit. */
+    public static LoadSettings plain(
+            ClickHouse entry, TableName table, String loadId, Mode mode, Access access, String workDatabase) {
+        return new LoadSettings(
+                entry, table, loadId, mode, Optional.empty(), access, workDatabase, ColumnNames.AS_THEY_ARE, 0);
     }
 }

@@ -10,6 +10,10 @@ import java.util.function.UnaryOperator;
  * @param internalReplication whether a Distributed INSERT writes to one replica, and not to each
  */
 public record Shard(int weight, boolean internalReplication, List<Optional<Node>> replicas) {
+    public static Shard alone(Node node) {
+        return new Shard(1, true, List.of(Optional.of(node)));
+    }
+
     public List<Node> live() {
         return replicas.stream().flatMap(Optional::stream).toList();
     }

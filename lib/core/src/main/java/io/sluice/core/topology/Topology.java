@@ -12,7 +12,6 @@ import io.sluice.core.type.Column;
 import io.sluice.core.type.DataType;
 import io.sluice.core.type.DataType.IntegerType;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,7 +31,7 @@ public record Topology(
     public static Topology discover(ClickHouse entry, TableName name) {
         TableDefinition table = TableDefinition.read(entry, name);
         if (!table.engine().equals("Distributed")) {
-            return new Topology(table, name, "", "", List.of(alone(Discovery.single(entry))));
+            return new Topology(table, name, "", "", List.of(Shard.alone(Discovery.single(entry))));
         }
         Distribution over = Distribution.of(entry, name, table.engineClause());
         if (over.local().database().isEmpty()) {
@@ -79,10 +78,6 @@ public record Topology(
                     + "; name a Distributed table, or one node's URL");
         }
         return shard;
-    }
-
-    private static Shard alone(Node node) {
-        return new Shard(1, true, List.of(Optional.of(node)));
     }
 
     /**

@@ -71,7 +71,7 @@ final class ExactNumberWriter extends ValueWriter {
     private void addRescaled(long unscaled, int valueScale) {
         int shift = scale - valueScale;
         long factor = shift > 0 && shift < POWERS_OF_TEN.length ? POWERS_OF_TEN[shift] : 0;
-        if (factor > 0 && Math.multiplyHigh(unscaled, factor) == unscaled * factor >> 63) {
+        if (factor > 0 && Math.multiplyHigh(unscaled, factor) == (unscaled * factor) >> 63) {
             addDecimal(unscaled * factor, scale);
         } else {
             addDecimal(BigDecimal.valueOf(unscaled, valueScale));

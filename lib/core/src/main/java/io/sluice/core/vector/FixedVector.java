@@ -50,6 +50,21 @@ public final class FixedVector implements ScalarVector {
         return Bytes.getLong(data.array(), row * width) & mask;
     }
 
+    /** The same as a signed number. */
+    public long getSigned(int row) {
+        int spare = 64 - 8 * width;
+        return getBits(row) << spare >> spare;
+    }
+
+    /** A value of any width, as {@link java.math.BigInteger} takes it. */
+    public byte[] getBigEndian(int row) {
+        byte[] bytes = new byte[width];
+        for (int i = 0; i < width; i++) {
+            bytes[i] = data.array()[(row + 1) * width - 1 - i];
+        }
+        return bytes;
+    }
+
     /** How many 64-bit words {@link #orderedWords} cuts a value into. */
     public int words() {
         return (width + 7) / 8;

@@ -2,9 +2,10 @@ package io.sluice.doris.load;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.sluice.core.Shutdown;
 import io.sluice.core.SluiceException;
-import io.sluice.core.client.HttpException;
 import io.sluice.core.commit.Committer;
+import io.sluice.core.load.RowDigest;
 import io.sluice.core.protocol.Names;
 import io.sluice.doris.DorisSql;
 import io.sluice.doris.Frontend;
@@ -16,13 +17,10 @@ import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,8 +111,8 @@ public final class DorisLoad implements AutoCloseable {
                 && (commit.overwrites() != settings.overwrites()
                         || !commit.input()
                                 .equals(input.digest()
-                                        .orElseGet(() ->
-                                                digest(survey(input, plan.into(List.of(), commit.now()), null).stream()
+                                        .orElseGet(() -> RowDigest.text(
+                                                survey(input, plan.into(List.of(), commit.now()), null).stream()
                                                         .mapToLong(Survey.Result::digest)))))) {
             throw new SluiceException(
                     "load " + journal.loadId()
@@ -122,7 +120,9 @@ public final class DorisLoad implements AutoCloseable {
         }
         return new Report(
                 journal.loadId(),
-                pending("is decided, but not all committed", () -> finish(commit, input)),
+                pending(
+                        "is decided, but not all committed",
+                        () -> new Finishing(settings, plan, journal, temporary, uploads).run(commit, input)),
                 uploads.encoding(),
                 !own && commit.done());
     }
@@ -134,20 +134,12 @@ public final class DorisLoad implements AutoCloseable {
 
     /** Returns the decision that stands, which may be another run's. */
     private Commit decide(Tasks input) {
-        Thread onInterrupt = new Thread(this::abandon);
-        Runtime.getRuntime().addShutdownHook(onInterrupt);
         Commit own;
         try {
-            own = prepare(input);
+            own = Shutdown.guard(this::abandon, () -> prepare(input));
         } catch (RuntimeException e) {
             abandon();
             throw e instanceof SluiceException explained ? Committer.nothingLoaded(explained) : e;
-        } finally {
-            try {
-                Runtime.getRuntime().removeShutdownHook(onInterrupt);
-            } catch (IllegalStateException interrupted) {
-                // the hook is cleaning up
-            }
         }
         Commit standing = pending("may be decided", () -> journal.append(own));
         if (!standing.run().equals(run)) {
@@ -171,8 +163,8 @@ public final class DorisLoad implements AutoCloseable {
         List<Upload> sent = partitioning != null && swaps.isEmpty()
                 ? List.of()
                 : uploads.send(plan.into(swaps, plan.now()), input, all(input));
-        String digest = digest(sent.stream().mapToLong(Upload::digest));
-        if (partitioning != null && !digest.equals(digest(seen.stream().mapToLong(Survey.Result::digest)))) {
+        String digest = RowDigest.text(sent.stream().mapToLong(Upload::digest));
+        if (partitioning != null && !digest.equals(RowDigest.text(seen.stream().mapToLong(Survey.Result::digest)))) {
             throw new SluiceException(
                     "an overwrite reads its input twice, and got other rows the second time; persist the input first");
         }
@@ -205,77 +197,6 @@ public final class DorisLoad implements AutoCloseable {
         }
     }
 
-    private Commit finish(Commit decided, Tasks input) {
-        Commit commit = decided;
-        StreamLoad client = plan.client();
-        while (!commit.done()) {
-            List<Boolean> committed =
-                    Uploads.each(commit.uploads(), upload -> upload.rows() == 0 || commit(client, upload));
-            List<Integer> lost = IntStream.range(0, committed.size())
-                    .filter(task -> !committed.get(task))
-                    .boxed()
-                    .toList();
-            if (!lost.isEmpty()) {
-                commit = sendAgain(commit, input, lost);
-            } else if (temporary.swap(commit.swaps()) || settings.forgotten() == DorisSettings.Forgotten.COMMITTED) {
-                commit = journal.append(commit.next(commit.uploads(), true));
-            } else {
-                throw new SluiceException(
-                        "its partitions have since been dropped or replaced; to leave it at that, add --forgotten committed");
-            }
-        }
-        return commit;
-    }
-
-    /** Returns true once its rows are visible, and false if they never will be. */
-    private boolean commit(StreamLoad client, Upload upload) {
-        AtomicBoolean seen = new AtomicBoolean();
-        return settings.access().retry().call(() -> switch (client.commit(upload.transaction())) {
-            case VISIBLE -> true;
-            case ABORTED -> false;
-            case COMMITTED -> {
-                seen.set(true);
-                throw new HttpException(
-                        HttpException.BUSY, "Doris has not yet published the transaction " + upload.transaction());
-            }
-            case FORGOTTEN -> {
-                if (!seen.get() && settings.forgotten() == DorisSettings.Forgotten.STOP) {
-                    throw new SluiceException(
-                            "Doris no longer remembers whether it committed the transaction %d, with %d rows; look in the table, and add --forgotten committed or --forgotten aborted"
-                                    .formatted(upload.transaction(), upload.rows()));
-                }
-                yield seen.get() || settings.forgotten() == DorisSettings.Forgotten.COMMITTED;
-            }
-        });
-    }
-
-    /** For transactions that timed out after the decision. Their tasks must give the same rows again. */
-    private Commit sendAgain(Commit commit, Tasks input, List<Integer> lost) {
-        List<Upload> all = new ArrayList<>(commit.uploads());
-        try {
-            List<Upload> sent = input.count() == all.size()
-                    ? uploads.send(plan.into(commit.swaps(), commit.now()), input, lost)
-                    : List.of();
-            for (int i = 0; i < lost.size(); i++) {
-                if (sent.isEmpty()
-                        || all.set(lost.get(i), sent.get(i)).digest()
-                                != sent.get(i).digest()) {
-                    throw new SluiceException(
-                            "Doris aborted %d of its %d transactions, and their rows can be sent again only if the input is split among the tasks as it was, so use the same cores and settings"
-                                    .formatted(lost.size(), all.size()));
-                }
-            }
-            uploads.release();
-            Commit standing = journal.append(commit.next(all, false));
-            uploads.abort(sent.stream()
-                    .filter(upload -> !standing.uploads().contains(upload))
-                    .toList());
-            return standing;
-        } finally {
-            uploads.abort();
-        }
-    }
-
     private Commit pending(String state, Supplier<Commit> work) {
         try {
             return work.get();
@@ -293,9 +214,5 @@ public final class DorisLoad implements AutoCloseable {
 
     private static List<Integer> all(Tasks input) {
         return IntStream.range(0, input.count()).boxed().toList();
-    }
-
-    private static String digest(LongStream tasks) {
-        return "rows " + Long.toHexString(tasks.sum());
     }
 }

@@ -79,9 +79,7 @@ public final class Cells {
 
     /** An integer, a truth value, days or ticks, of at most eight bytes. */
     long number(int row) {
-        FixedVector fixed = (FixedVector) values;
-        int spare = 64 - 8 * fixed.widthBytes();
-        return fixed.getBits(row) << spare >> spare;
+        return ((FixedVector) values).getSigned(row);
     }
 
     long ticksPerSecond() {
@@ -123,11 +121,6 @@ public final class Cells {
     }
 
     private BigInteger wide(int row) {
-        FixedVector fixed = (FixedVector) values;
-        byte[] bigEndian = new byte[fixed.widthBytes()];
-        for (int i = 0; i < bigEndian.length; i++) {
-            bigEndian[i] = fixed.data().array()[(row + 1) * bigEndian.length - 1 - i];
-        }
-        return new BigInteger(bigEndian);
+        return new BigInteger(((FixedVector) values).getBigEndian(row));
     }
 }

@@ -12,7 +12,6 @@ import io.sluice.core.load.LoadRun;
 import io.sluice.core.load.TaskLoader;
 import io.sluice.core.nativeformat.NativeReader;
 import io.sluice.core.nativeformat.NativeWriter;
-import io.sluice.core.plan.ColumnNames;
 import io.sluice.core.plan.LoadSettings;
 import io.sluice.core.protocol.Mode;
 import io.sluice.core.protocol.Names;
@@ -40,7 +39,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -169,16 +167,8 @@ public final class SelfTest implements AutoCloseable {
 
     /** Returns the route. */
     private String load(Mode mode) {
-        LoadSettings scratch = new LoadSettings(
-                settings.entry(),
-                target(""),
-                "",
-                mode,
-                Optional.empty(),
-                settings.access(),
-                settings.workDatabase(),
-                ColumnNames.AS_THEY_ARE,
-                0);
+        LoadSettings scratch =
+                LoadSettings.plain(settings.entry(), target(""), "", mode, settings.access(), settings.workDatabase());
         return new LoadRun(scratch)
                 .run(LoadRun.Input.of("sample", task -> {
                     try (TaskLoader loader =
