@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.Credentials;
 import io.sluice.core.fixture.Cluster;
+import io.sluice.core.fixture.Effort;
 import io.sluice.core.fixture.Loader;
 import io.sluice.core.fixture.SameTable;
 import io.sluice.core.protocol.Mode;
@@ -236,6 +237,7 @@ class TableKindsTest {
 
     @Test
     void manyPartitionsOrManyTasksStillGiveFewParts() {
+        assumeTrue(Effort.FULL || route == Route.PARTS);
         TableName spread = pair("", "MergeTree PARTITION BY n % 61 ORDER BY k").loaded();
         String rows = "SELECT toInt32(0) AS k, number AS n FROM numbers(150000) SETTINGS max_block_size = 1000";
         assertThat(receivers

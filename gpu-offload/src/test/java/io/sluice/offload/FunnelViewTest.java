@@ -6,6 +6,7 @@ import static io.sluice.offload.Sidecars.level;
 import static io.sluice.offload.Sidecars.windowFunnel;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sluice.analysis.Choices;
 import io.sluice.analysis.scan.Funnel;
@@ -122,6 +123,7 @@ class FunnelViewTest {
     @ParameterizedTest
     @CsvSource({"0, events", "0, events_local", "1, events_local"})
     void everyCombinationOfModesEqualsWindowFunnel(int node, String name) {
+        assumeTrue(Effort.FULL || name.equals("events"));
         ClickHouse entry = sidecars.cluster.nodes().get(node);
         List<TableName> tables = new ArrayList<>();
         for (String limit : List.of("", " LIMIT 1 BY user, ts")) {

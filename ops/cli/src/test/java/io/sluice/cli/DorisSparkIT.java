@@ -1,6 +1,7 @@
 package io.sluice.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sluice.cli.local.Home;
 import io.sluice.cli.standin.Transactions;
@@ -36,6 +37,7 @@ class DorisSparkIT {
 
     @Test
     void theOfficialConnectorAndSluiceLoadTheSameRowsOnSpark3() throws IOException {
+        assumeTrue(Effort.FULL);
         Doris doris = loads.doris.doris();
         try (Shell spark = new Shell("spark3", doris, scratch, List.of(), Home.built("ops/bench-spark/target/lib/*"))) {
             spark.append(table, query(0, 3000)).succeeded();

@@ -7,6 +7,7 @@ import io.sluice.cli.local.Home;
 import io.sluice.cli.local.LocalSpark;
 import io.sluice.command.ConnectionOptions;
 import io.sluice.core.Io;
+import io.sluice.core.fixture.Effort;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -47,6 +48,14 @@ record Exit(int status, String output) {
                 .keySet()
                 .removeAll(List.of(ConnectionOptions.URL, ConnectionOptions.USER, ConnectionOptions.PASSWORD));
         builder.environment().putAll(environment);
+        if (!Effort.FULL) {
+            // An archive of Spark's classes would take longer to make than these few loads gain by it.
+            builder.environment()
+                    .merge(
+                            "SLUICE_SPARK_OPTS",
+                            "-Xshare:auto -XX:TieredStopAtLevel=1",
+                            (own, more) -> own + " " + more);
+        }
         return builder.redirectErrorStream(true);
     }
 

@@ -1,5 +1,6 @@
 package io.sluice.core.protocol;
 
+import io.sluice.core.SluiceException;
 import io.sluice.core.bytes.ByteSink;
 import io.sluice.core.bytes.ByteSource;
 import io.sluice.core.bytes.Digest;
@@ -67,7 +68,7 @@ public final class PartStream {
         ByteSink buffer = new ByteSink();
         Map<String, Listing> directories = new TreeMap<>(Map.of("", new Listing()));
         for (String name = readName(in); !name.isEmpty(); name = readName(in)) {
-            sink.beginFile(Names.file(name));
+            sink.beginFile(name);
             int slash = name.indexOf('/');
             Listing directory =
                     directories.computeIfAbsent(name.substring(0, Math.max(0, slash)), unused -> new Listing());
@@ -99,8 +100,14 @@ public final class PartStream {
         }
     }
 
+    /** No hash covers a name, so one that is not valid may have been damaged on the way. */
     private static String readName(ByteSource in) throws IOException {
-        return in.readString(2 * PartFiles.MAX_NAME_BYTES + 1);
+        String name = in.readString(2 * PartFiles.MAX_NAME_BYTES + 1);
+        try {
+            return name.isEmpty() ? name : Names.file(name);
+        } catch (SluiceException e) {
+            throw new IOException(e.getMessage(), e);
+        }
     }
 
     /** What has arrived of a part's own files, or of a projection's. */

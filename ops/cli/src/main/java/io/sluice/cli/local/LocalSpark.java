@@ -83,7 +83,8 @@ public record LocalSpark(Path jars, List<Path> extraJars, List<String> options, 
     public int run(Server entry, String mainClass, List<String> arguments, Consumer<ProcessBuilder> streams)
             throws IOException, InterruptedException {
         ClassArchive archive = new ClassArchive(classPath(), mainClass);
-        ProcessBuilder builder = (submits ? this : withOption(archive.option())).command(entry, mainClass, arguments);
+        boolean archives = !submits && options.stream().noneMatch(option -> option.startsWith("-Xshare:"));
+        ProcessBuilder builder = (archives ? withOption(archive.option()) : this).command(entry, mainClass, arguments);
         streams.accept(builder);
         Process child = builder.start();
         // A signal to this process alone must stop the job too, and give it time to abort the load.
