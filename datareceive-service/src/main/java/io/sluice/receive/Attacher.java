@@ -1,5 +1,8 @@
 package io.sluice.receive;
 
+import static java.util.stream.Collectors.groupingBy;
+
+import io.sluice.core.Parallel;
 import io.sluice.core.client.ClickHouse;
 import io.sluice.core.client.ClickHouseException;
 import io.sluice.core.client.ResultRow;
@@ -22,6 +25,8 @@ record Attacher(ClickHouse node, Prepared.Target target, Staging staging) {
     /** What a Replicated table's error says when it skips a part that was not attached under its own name. */
     private static final String SKIPPED = "deduplicated part";
 
+    private static final int PARTITIONS_AT_ONCE = 4;
+
     /** Level 0, as a fresh INSERT has; the engine assigns the block numbers. */
     static String statement(TableName table, String partitionId, String directory) {
         return "ALTER TABLE %s ATTACH PART %s FROM %s"
@@ -36,16 +41,22 @@ record Attacher(ClickHouse node, Prepared.Target target, Staging staging) {
             // From now on a part that is gone has been attached.
             records.create(started, true);
         }
-        for (Prepared.Piece piece : pieces) {
-            String attached = "attached" + piece.name();
-            if (!records.has(attached) && (!resumed || isLeft(piece))) {
-                attach(piece, resumed);
-            }
-            if (target.replicated()) {
-                records.create(attached, true);
-            }
-        }
+        // Within a partition the order counts: in a Replacing table the later row wins.
+        Parallel.forEach(
+                pieces.stream().collect(groupingBy(Prepared.Piece::partitionId)).values(),
+                PARTITIONS_AT_ONCE,
+                partition -> partition.forEach(piece -> attachOnce(records, piece, resumed)));
         staging.syncRenames();
+    }
+
+    private void attachOnce(Records records, Prepared.Piece piece, boolean resumed) {
+        String attached = "attached" + piece.name();
+        if (!records.has(attached) && (!resumed || isLeft(piece))) {
+            attach(piece, resumed);
+        }
+        if (target.replicated()) {
+            records.create(attached, true);
+        }
     }
 
     void checkStaged(Prepared.Piece piece) {

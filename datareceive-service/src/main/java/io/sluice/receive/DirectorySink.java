@@ -110,9 +110,7 @@ final class DirectorySink implements PartSink, Closeable {
 
     /** Syncs at the end, so that the file system can commit the files together. */
     void sync() throws IOException {
-        for (Path file : files) {
-            DurableFiles.sync(file);
-        }
+        FileTrees.sync(files);
         DurableFiles.sync(directory);
     }
 

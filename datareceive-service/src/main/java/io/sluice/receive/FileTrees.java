@@ -1,8 +1,10 @@
 package io.sluice.receive;
 
 import io.sluice.core.Io;
+import io.sluice.core.Parallel;
 import io.sluice.core.durable.DurableFiles;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -13,6 +15,8 @@ import java.util.stream.Stream;
 
 /** Work on a directory with all that is in it. */
 final class FileTrees {
+    private static final int SYNCS_AT_ONCE = 8;
+
     private FileTrees() {}
 
     /** A directory's entries; none if it is gone. */
@@ -58,8 +62,15 @@ final class FileTrees {
     }
 
     static void sync(Path root) throws IOException {
-        for (Path path : walk(root)) {
-            DurableFiles.sync(path);
+        sync(walk(root));
+    }
+
+    /** Side by side, so that the files share the disk's flushes. */
+    static void sync(List<Path> paths) throws IOException {
+        try {
+            Parallel.forEach(paths, SYNCS_AT_ONCE, path -> Io.run(() -> DurableFiles.sync(path)));
+        } catch (UncheckedIOException e) {
+            throw new IOException(e.getMessage(), e);
         }
     }
 

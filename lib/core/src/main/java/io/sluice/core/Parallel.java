@@ -1,9 +1,13 @@
 package io.sluice.core;
 
 import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
@@ -59,6 +63,20 @@ public final class Parallel {
         var unused = map(items, item -> {
             call.accept(item);
             return item;
+        });
+    }
+
+    /** The same for many items, with at most {@code lanes} calls at a time. A failure keeps later ones from starting. */
+    public static <T> void forEach(Collection<T> items, int lanes, Consumer<T> call) {
+        Queue<T> waiting = new ConcurrentLinkedQueue<>(items);
+        forEach(Collections.nCopies(Math.min(lanes, items.size()), waiting), queue -> {
+            try {
+                for (T item = queue.poll(); item != null; item = queue.poll()) {
+                    call.accept(item);
+                }
+            } finally {
+                queue.clear();
+            }
         });
     }
 
