@@ -18,11 +18,18 @@ import org.apache.spark.shuffle.FetchFailedException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.trees.UnaryLike;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.InputAdapter;
 import org.apache.spark.sql.execution.LeafExecNode;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import scala.collection.Seq;
 
 /**
  * A DataFrame's rows, as column batches where its source has them.
@@ -74,21 +81,42 @@ public record FrameScan(
     }
 
     public static FrameScan of(Dataset<Row> data, Map<String, Reading> readings, double heapShare, Failures failures) {
-        SparkPlan source = data.queryExecution().sparkPlan();
-        // Columns are matched by name, so their order does not matter.
-        while (source instanceof ProjectExec project
-                && project.outputSet().equals(project.child().outputSet())) {
-            source = project.child();
-        }
+        // A stream's progress counts the input rows in the nodes of the executed plan.
+        SparkPlan source = source(
+                data.isStreaming()
+                        ? data.queryExecution().executedPlan()
+                        : data.queryExecution().sparkPlan());
         boolean batches = source instanceof LeafExecNode
                 && source.supportsColumnar()
-                && !data.isStreaming()
                 && Set.of(source.schema().fieldNames()).equals(new HashSet<>(List.of(data.columns())))
                 && source.schema().size() == data.columns().length;
         return batches
                 ? new FrameScan(source.executeColumnar().toJavaRDD(), source.schema(), readings, 0, heapShare, failures)
                 : new FrameScan(
                         data.queryExecution().toRdd().toJavaRDD(), data.schema(), readings, 0, heapShare, failures);
+    }
+
+    /** What lies below the steps that only pass columns on. They are matched by name, so their order does not matter. */
+    private static SparkPlan source(SparkPlan plan) {
+        boolean passesOn = plan instanceof WholeStageCodegenExec
+                || plan instanceof InputAdapter
+                || plan instanceof ColumnarToRowExec
+                || (plan instanceof ProjectExec project && keepsColumns(project));
+        return passesOn ? source((SparkPlan) ((UnaryLike<?>) plan).child()) : plan;
+    }
+
+    private static boolean keepsColumns(ProjectExec project) {
+        // The list's own accessor has another return type in each Scala version.
+        for (var each = ((Seq<?>) project.productElement(0)).iterator(); each.hasNext(); ) {
+            Object column = each.next();
+            if (!(column instanceof Attribute
+                    || (column instanceof Alias alias
+                            && alias.child() instanceof Attribute from
+                            && from.name().equals(alias.name())))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     @Override

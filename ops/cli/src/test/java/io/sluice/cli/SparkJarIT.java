@@ -401,6 +401,26 @@ class SparkJarIT {
                 .containsExactly("1", "2", "3");
     }
 
+    /** The first is read as column batches, and the second must not be. */
+    @ParameterizedTest
+    @CsvSource({"b;a, -4950", "b AS a;a AS b, 4950"})
+    void aStreamOfParquetKeepsItsColumnsApart(String columns, String difference) {
+        SameTable pair = SameTable.create(
+                cluster, "(a Int64, b Int64) ENGINE = MergeTree ORDER BY a", "cityHash64(a)", List.of("a"));
+        export("in.parquet", "SELECT toInt64(number) AS a, 2 * a AS b FROM numbers(100)", "Parquet");
+        spark.run(
+                        "stream",
+                        "parquet",
+                        "a LONG, b LONG",
+                        columns,
+                        "source.path=" + files + "/*.parquet",
+                        "table=" + pair.loaded(),
+                        "checkpointLocation=" + files.resolve("state"))
+                .succeeded();
+        assertThat(cluster.entry().value("SELECT sum(a - b) FROM " + pair.loaded()))
+                .isEqualTo(difference);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"parts", "insert"})
     void aStageDirectoryCarriesTheSameLoadAndIsLeftEmpty(String route) {
