@@ -10,18 +10,16 @@ import io.sluice.core.client.ClickHouse;
 import io.sluice.core.plan.LoadPlan;
 import io.sluice.core.plan.Planner;
 import io.sluice.doris.Doris;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.Trigger;
 
 /** Writes files in one way, and prints its {@link Timing}. The arguments are the way, the table, the path and the format. */
@@ -30,7 +28,7 @@ public final class PeerMain {
 
     private PeerMain() {}
 
-    public static void main(String[] args) throws IOException, TimeoutException, StreamingQueryException {
+    public static void main(String[] args) throws Exception {
         try (SparkSession spark = SparkSession.builder()
                 .config("spark.sql.files.maxPartitionBytes", "1g")
                 .getOrCreate()) {
@@ -45,21 +43,14 @@ public final class PeerMain {
                             .mode("append")
                             .save();
                 case "stream" ->
-                    spark.readStream()
-                            .schema(rows.schema())
-                            .options(CSV)
-                            .format(args[3])
-                            .load(args[2])
-                            .writeStream()
-                            .format("sluice")
-                            .option("table", args[1])
-                            .option(
-                                    "checkpointLocation",
-                                    Files.createTempDirectory(Path.of(args[2]).getParent(), "checkpoint")
-                                            .toString())
-                            .trigger(Trigger.AvailableNow())
-                            .start()
-                            .awaitTermination();
+                    stream(
+                            spark.readStream()
+                                    .schema(rows.schema())
+                                    .options(CSV)
+                                    .format(args[3])
+                                    .load(args[2]),
+                            args[1],
+                            Path.of(args[2]));
                 case "client" -> {
                     ClickHouse entry = (ClickHouse)
                             ConnectionOptions.resolve(null, null, null).orElseThrow();
@@ -89,6 +80,16 @@ public final class PeerMain {
             }
             System.out.println(Json.write(clock.get()));
         }
+    }
+
+    private static void stream(Dataset<Row> rows, String table, Path input) throws Exception {
+        DataStreamWriter<Row> writer = rows.writeStream().format("sluice").trigger(Trigger.AvailableNow());
+        Path checkpoint = Files.createTempDirectory(input.getParent(), "checkpoint");
+        // This method's erased return type differs between Spark 3 and 4, so no compiled call links to both.
+        DataStreamWriter.class
+                .getMethod("options", Map.class)
+                .invoke(writer, Map.of("table", table, "checkpointLocation", checkpoint.toString()));
+        writer.start().awaitTermination();
     }
 
     /** Text is read as strings, without the pass in which Spark would guess types. */

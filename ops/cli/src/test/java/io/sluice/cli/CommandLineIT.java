@@ -72,9 +72,9 @@ class CommandLineIT {
         assertThat(Exit.sluice(Map.of(), "bench", "query", "--rows=30000", "--queries=2", "--warm-up=1")
                         .succeeded())
                 .contains("retention", "Every pair of answers was equal");
-        assertThat(Exit.sluice(Map.of(), "bench", "load", "--rows=30000", "--runs=1", "--ways=insert,sluice,client")
+        assertThat(Exit.sluice(Map.of(), "bench", "load", "--rows=30000", "--runs=1")
                         .succeeded())
-                .contains("Spark + Java client", "the rows of the engine's own");
+                .contains("Spark + Java client", "spark-submit", "the rows of the engine's own");
     }
 
     @Test
