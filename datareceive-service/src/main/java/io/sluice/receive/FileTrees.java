@@ -1,5 +1,7 @@
 package io.sluice.receive;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.core.Io;
 import io.sluice.core.Parallel;
 import io.sluice.core.durable.DurableFiles;
@@ -70,7 +72,7 @@ final class FileTrees {
         try {
             Parallel.forEach(paths, SYNCS_AT_ONCE, path -> Io.run(() -> DurableFiles.sync(path)));
         } catch (UncheckedIOException e) {
-            throw new IOException(e.getMessage(), e);
+            throw requireNonNull(e.getCause());
         }
     }
 
